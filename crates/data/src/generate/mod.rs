@@ -1,0 +1,1 @@
+//! Synthetic benchmarks with known explanations.

@@ -1,0 +1,28 @@
+//! Graphs as people have them, and as models need them.
+//!
+//! [`read`] turns a file or folder into a [`Dataset`]: its [`Graphs`], the user's [`Ids`], the raw
+//! feature [`Column`]s, and whatever is known of the answers ([`Labels`], splits, ground truth).
+//! An [`Encoding`], fitted once and saved with a model, turns a dataset into [`Inputs`]. Those
+//! hold no answers, so an unsupervised model cannot see any.
+
+pub mod fetch;
+pub mod generate;
+pub mod write;
+
+mod column;
+mod dataset;
+mod encoding;
+mod error;
+mod features;
+mod graphs;
+mod ids;
+mod read;
+
+pub use column::{Categories, Column, Values};
+pub use dataset::{ColumnUse, Dataset, Labels, Level, Part, Reading, Rejected};
+pub use encoding::{Encoding, Inputs, Unseen};
+pub use error::{Error, Result};
+pub use features::{Features, SparseRows};
+pub use graphs::Graphs;
+pub use ids::{Id, Ids, Texts};
+pub use read::{ReadOptions, read};

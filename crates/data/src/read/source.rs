@@ -1,0 +1,70 @@
+//! Text from files, gzipped or not, within the limits.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+
+use crate::{Error, Result};
+
+/// Any compressed file may unpack to this many bytes.
+const UNPACKED_ALLOWANCE: u64 = 256 << 20;
+/// Past the allowance, it may unpack to this many times its size. Deflate's ceiling is 1,032.
+const UNPACKED_RATIO: u64 = 200;
+
+/// The most bytes that a compressed file of `packed` bytes may unpack to.
+pub(crate) fn unpacked_limit(packed: u64) -> u64 {
+    packed.saturating_mul(UNPACKED_RATIO).max(UNPACKED_ALLOWANCE)
+}
+
+/// The lower-case extension that says what a file holds: `csv` for `Edges.CSV.gz`.
+pub(crate) fn extension(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = name.strip_suffix(".gz").unwrap_or(&name);
+    name.rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
+}
+
+/// Opens a text file, unpacking it if its name ends in `.gz`; see [`decode`].
+pub(crate) fn open_text(path: &Path) -> Result<Box<dyn BufRead + Send>> {
+    let file = File::open(path).map_err(|cause| Error::input(path, cause))?;
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+        return Ok(Box::new(decode(file)));
+    }
+    let packed = file.metadata().map_err(|cause| Error::input(path, cause))?.len();
+    Ok(Box::new(decode(Limited::new(MultiGzDecoder::new(file), packed))))
+}
+
+/// Follows a byte-order mark to UTF-8. Other bytes pass unchanged, for the reader to validate.
+pub(crate) fn decode(bytes: impl Read) -> impl BufRead {
+    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    BufReader::with_capacity(1 << 16, decoder)
+}
+
+/// An unpacking reader that fails at [`unpacked_limit`].
+pub(crate) struct Limited<R> {
+    unpacked: R,
+    limit: u64,
+    seen: u64,
+}
+
+impl<R> Limited<R> {
+    pub(crate) fn new(unpacked: R, packed: u64) -> Self {
+        Self { unpacked, limit: unpacked_limit(packed), seen: 0 }
+    }
+}
+
+impl<R: Read> Read for Limited<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.unpacked.read(buffer)?;
+        self.seen += count as u64;
+        if self.seen > self.limit {
+            return Err(io::Error::other(format!(
+                "it unpacks to over {} MB, the limit for its size; if you trust it, unpack it first",
+                self.limit >> 20
+            )));
+        }
+        Ok(count)
+    }
+}
