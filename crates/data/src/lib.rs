@@ -5,6 +5,7 @@
 //! An [`Encoding`], fitted once and saved with a model, turns a dataset into [`Inputs`]. Those
 //! hold no answers, so an unsupervised model cannot see any.
 
+pub mod arrays;
 pub mod fetch;
 pub mod generate;
 pub mod write;

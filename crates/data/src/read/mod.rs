@@ -1,6 +1,6 @@
 //! Finds a path's format and hands it to that format's reader.
 
-mod benchmarks;
+pub(crate) mod benchmarks;
 mod molecules;
 mod options;
 pub(crate) mod source;

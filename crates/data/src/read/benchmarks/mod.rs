@@ -1,8 +1,81 @@
+//! The layouts in which the field publishes its benchmarks.
+
+mod bundle;
+mod find;
+mod grid;
+mod listing;
+pub(crate) mod parts;
+mod tu;
+
 use std::path::Path;
 
-use crate::{Dataset, ReadOptions, Result};
+use find::{Found, Layout};
+
+use crate::{ColumnUse, Dataset, Error, Level, ReadOptions, Result, Values};
 
 /// `None` if the path is in none of these formats.
-pub(crate) fn read(_path: &Path, _options: &ReadOptions) -> Result<Option<Dataset>> {
-    Ok(None)
+pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<Option<Dataset>> {
+    let Some((mut bundle, Found { layout, stem })) = find::find(path)? else {
+        return Ok(None);
+    };
+    refuse_table_options(path, layout, options)?;
+    let directed = options.directed.unwrap_or(false);
+    let mut dataset = match layout {
+        Layout::Tu => tu::read(&mut bundle, &stem, options.directed),
+        _ => return Ok(None),
+    }?;
+
+    let mut columns = column_uses(&dataset);
+    let reading = &mut dataset.reading;
+    columns.append(&mut reading.columns);
+    reading.columns = columns;
+    reading.files.extend(bundle.into_files());
+    if reading.format.is_empty() {
+        reading.format = layout.name().into();
+    }
+    if options.directed.is_some() {
+        let option = if directed { "--directed" } else { "--undirected" };
+        reading.direction_reason = format!("{option} was given");
+    } else if reading.direction_reason.is_empty() {
+        reading.direction_reason = format!("as is usual for {} data", reading.format);
+    }
+    Ok(Some(dataset))
+}
+
+fn refuse_table_options(path: &Path, layout: Layout, options: &ReadOptions) -> Result<()> {
+    let as_json = |options| serde_json::to_value(options).unwrap_or_default();
+    let allowed = ReadOptions { directed: options.directed, ..ReadOptions::default() };
+    let (given, allowed) = (as_json(options), as_json(&allowed));
+    let mut fields = given.as_object().into_iter().flatten();
+    match fields.find(|(name, value)| allowed[name] != **value) {
+        Some((name, _)) => Err(Error::Usage(format!(
+            "--{} does not apply to {}: {} data has no columns or tables to choose",
+            name.replace('_', "-"),
+            path.display(),
+            layout.name()
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn column_uses(dataset: &Dataset) -> Vec<ColumnUse> {
+    let mut uses = Vec::new();
+    for (table, columns) in [("nodes", &dataset.node_columns), ("edges", &dataset.edge_columns)] {
+        uses.extend(columns.iter().map(|column| {
+            let is_matrix = matches!(column.values, Values::Matrix(_));
+            let role = if is_matrix { "feature: matrix" } else { "feature: category" };
+            ColumnUse { table, name: column.name.clone(), role: role.into() }
+        }));
+    }
+    let items = if dataset.level == Level::Graph { "graphs" } else { "nodes" };
+    let others = [
+        (dataset.edge_weights.is_some(), "edges", "weight", "weight"),
+        (dataset.edge_truth.is_some(), "edges", "edge_gt", "ground truth"),
+        (dataset.labels.is_some(), items, "label", "label"),
+        (dataset.split.is_some(), items, "split", "split"),
+    ];
+    for (_, table, name, role) in others.into_iter().filter(|other| other.0) {
+        uses.push(ColumnUse { table, name: name.into(), role: role.into() });
+    }
+    uses
 }
