@@ -54,6 +54,11 @@ impl Dataset {
         }
     }
 
+    /// Whether it was read from SMILES or SDF, so that nodes are atoms and edges are bonds.
+    pub fn is_molecules(&self) -> bool {
+        ["SMILES", "SDF"].iter().any(|format| self.reading.format.contains(format))
+    }
+
     /// The number of items.
     pub fn item_count(&self) -> usize {
         match self.level {

@@ -58,6 +58,16 @@ impl SparseRows {
         Self { width, offsets: vec![0], columns: Vec::new(), values: Vec::new() }
     }
 
+    /// Takes over finished arrays, in which row `r` is `offsets[r]..offsets[r + 1]`.
+    pub(crate) fn from_parts(
+        width: usize,
+        offsets: Vec<usize>,
+        columns: Vec<u32>,
+        values: Vec<f32>,
+    ) -> Self {
+        Self { width, offsets, columns, values }
+    }
+
     /// Appends a row of `(column, value)` pairs, given by rising column. Zeros are left out.
     ///
     /// # Panics
