@@ -9,9 +9,22 @@ pub struct Texts {
 
 impl Texts {
     /// Appends a string.
+    #[inline]
     pub fn push(&mut self, text: &str) {
         self.text.push_str(text);
         self.ends.push(self.text.len());
+    }
+
+    /// Appends all of `other`'s strings.
+    pub fn append(&mut self, other: &Self) {
+        let start = self.text.len();
+        self.text.push_str(&other.text);
+        self.ends.extend(other.ends.iter().map(|end| start + end));
+    }
+
+    /// All strings run together.
+    pub(crate) fn as_str(&self) -> &str {
+        &self.text
     }
 
     /// The number of strings.
@@ -25,6 +38,7 @@ impl Texts {
     }
 
     /// The string at `index`.
+    #[inline]
     pub fn get(&self, index: usize) -> &str {
         let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
         &self.text[start..self.ends[index]]

@@ -4,11 +4,13 @@ pub(crate) mod benchmarks;
 mod molecules;
 mod options;
 pub(crate) mod source;
+mod table;
 
 use std::path::Path;
 
 pub use options::ReadOptions;
 
+use self::table::{Opened, Table, names};
 use crate::{Dataset, Encoding, Error, Result};
 
 /// Reads a file or folder in any supported format.
@@ -19,6 +21,16 @@ pub fn read(path: &Path, options: &ReadOptions, encoding: Option<&Encoding>) -> 
     if let Some(dataset) = benchmarks::read(path, options)? {
         return Ok(dataset);
     }
-    molecules::read(path, options)?
-        .ok_or_else(|| Error::input(path, "not a format that glassgraph reads"))
+    if let Some(dataset) = molecules::read(path, options)? {
+        return Ok(dataset);
+    }
+    if Table::is_named_like_one(path) {
+        let opened = Opened::new(path, options, &[])?;
+        if let Some(smiles) =
+            opened.head.find("--smiles", options.smiles.as_deref(), names::SMILES)?
+        {
+            return molecules::from_table(opened.finish()?, smiles, options);
+        }
+    }
+    Err(Error::input(path, "not a format that glassgraph reads"))
 }

@@ -33,3 +33,12 @@ pub struct ReadOptions {
     /// Whether edges are directed, whatever the file suggests.
     pub directed: Option<bool>,
 }
+
+impl ReadOptions {
+    /// Every column name that was given.
+    pub(crate) fn named_columns(&self) -> impl Iterator<Item = &str> {
+        let Self { id, smiles, label, source, target, weight, graph_id, split, .. } = self;
+        let single = [id, smiles, label, source, target, weight, graph_id, split];
+        single.into_iter().flatten().chain(&self.features).chain(&self.ignore).map(String::as_str)
+    }
+}

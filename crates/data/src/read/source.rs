@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -40,6 +41,29 @@ pub(crate) fn open_text(path: &Path) -> Result<Box<dyn BufRead + Send>> {
 pub(crate) fn decode(bytes: impl Read) -> impl BufRead {
     let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     BufReader::with_capacity(1 << 16, decoder)
+}
+
+/// Checks decoded text that starts on `first_line`.
+pub(crate) fn utf8(bytes: &[u8], first_line: u64) -> Result<&str, String> {
+    str::from_utf8(bytes).map_err(|cause| {
+        let line =
+            first_line + memchr::memchr_iter(b'\n', &bytes[..cause.valid_up_to()]).count() as u64;
+        format!("line {line} is not UTF-8 text; save the file as UTF-8")
+    })
+}
+
+/// Any library's error.
+pub(crate) type Failure = Box<dyn std::error::Error>;
+
+/// Runs a library's parser of a binary format, which may panic on a corrupt file.
+pub(crate) fn guarded<T>(
+    path: &Path,
+    what: &str,
+    parse: impl FnOnce() -> Result<T, Failure>,
+) -> Result<T> {
+    let parsed =
+        catch_unwind(AssertUnwindSafe(parse)).unwrap_or_else(|_| Err("it is corrupt".into()));
+    parsed.map_err(|cause| Error::input(path, format!("cannot read this {what}: {cause}")))
 }
 
 /// An unpacking reader that fails at [`unpacked_limit`].

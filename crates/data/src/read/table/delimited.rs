@@ -1,0 +1,268 @@
+//! CSV and its kin. The text is cut into chunks of whole records, which are parsed side by side.
+
+use std::io::{BufRead, Read};
+use std::path::{Path, PathBuf};
+
+use csv_nose::{Quote, Sniffer};
+use memchr::{memchr, memchr_iter, memrchr};
+use rayon::prelude::*;
+
+use super::head::{SAMPLE_ROWS, SampleRow, settle, usual_width};
+use super::names::is_usual;
+use super::numbers::Decimal;
+use super::rows::{Rows, Shape, clean};
+use super::{Opened, Table};
+use crate::read::source::{open_text, utf8};
+use crate::{Error, ReadOptions, Result};
+
+const CHUNK_BYTES: usize = 1 << 20;
+const MAX_RECORD_BYTES: usize = 32 << 20;
+const CHUNKS_PER_THREAD: usize = 4;
+/// As a delimiter, it stands for any run of spaces and tabs.
+const SPACES: u8 = b' ';
+
+pub(super) fn open(path: &Path, options: &ReadOptions) -> Result<Opened> {
+    let fail = |message| Error::input(path, message);
+    let mut chunks = Chunks { text: open_text(path)?, pending: Vec::new(), line: 1, ended: false };
+    chunks.read_more().map_err(fail)?;
+    let delimiter = chunks.declared_delimiter().unwrap_or_else(|| sniff(&chunks.pending));
+    let chunk = chunks.next(delimiter).map_err(fail)?.unwrap_or_default();
+    let sample = chunk.sample(delimiter).map_err(fail)?;
+    if sample.is_empty() {
+        return Err(Error::input(path, "the file is empty"));
+    }
+    let (format, decimal) = match delimiter {
+        b',' => ("CSV", Some(Decimal::Point)),
+        b';' => ("CSV", Some(Decimal::Comma)),
+        b'\t' => ("TSV", None),
+        SPACES => ("space-separated text", None),
+        _ => ("CSV", None),
+    };
+    let mut head =
+        Table { path: path.to_owned(), format, decimal, is_text: true, ..Table::default() };
+    let shape = settle(&mut head, &sample, delimiter == SPACES, options);
+    let Rows { columns, lines, tally } = chunk.rows(delimiter, &shape).map_err(fail)?;
+    let rest = Rest { path: path.to_owned(), chunks, delimiter, shape };
+    Ok(Opened { head: Table { columns, lines, ..head }, tally, rest: Some(rest) })
+}
+
+/// The delimiter of text that starts with `start`.
+fn sniff(start: &[u8]) -> u8 {
+    let lines = || start.split_inclusive(|&byte| byte == b'\n');
+    let is_prose = |line: &&[u8]| line.starts_with(b"# ") || line.starts_with(b"% ");
+    let sample: Vec<u8> =
+        lines().filter(|line| !is_prose(line)).take(100).flatten().copied().collect();
+    // The library would also try `#`, `/` and single spaces, which SMILES and names are full of.
+    let mask =
+        |&byte: &u8| if b" ^~#&/'".contains(&byte) || !byte.is_ascii() { b'x' } else { byte };
+    let masked: Vec<u8> = sample.iter().take(1 << 16).map(mask).collect();
+    let sniffed = Sniffer::new().quote(Quote::Some(b'"')).sniff_bytes(&masked);
+    let delimiter = sniffed.map_or(b',', |found| found.dialect.delimiter);
+
+    let chunk = Chunk { bytes: String::from_utf8_lossy(&sample).into_owned().into(), line: 1 };
+    let splits = |delimiter| {
+        let sample = chunk.sample(delimiter).unwrap_or_default();
+        let rows: Vec<&[String]> = sample.iter().map(|(_, cells)| cells.as_slice()).collect();
+        let is_lone_header = |row: &&[String]| row.len() == 1 && is_usual(&row[0]);
+        usual_width(&rows) > 1 && !rows.first().is_some_and(is_lone_header)
+    };
+    if !splits(delimiter) && splits(SPACES) { SPACES } else { delimiter }
+}
+
+/// The rows that follow the first chunk.
+pub(super) struct Rest {
+    path: PathBuf,
+    chunks: Chunks,
+    delimiter: u8,
+    shape: Shape,
+}
+
+impl Rest {
+    /// Nothing at the end of the file.
+    pub(super) fn next_batches(&mut self) -> Result<Vec<Rows>> {
+        let Self { path, chunks, delimiter, shape } = self;
+        let chunks = std::iter::from_fn(|| chunks.next(*delimiter).transpose());
+        let round: Vec<_> = chunks.take(CHUNKS_PER_THREAD * rayon::current_num_threads()).collect();
+        let parsed: Vec<_> =
+            round.into_par_iter().map(|chunk| chunk?.rows(*delimiter, shape)).collect();
+        parsed
+            .into_iter()
+            .map(|rows| rows.map_err(|message| Error::input(&path, message)))
+            .collect()
+    }
+}
+
+struct Chunks {
+    text: Box<dyn BufRead + Send>,
+    /// Text that has been read but not handed out, with every line end turned into `\n`.
+    pending: Vec<u8>,
+    /// The line on which `pending` starts.
+    line: u32,
+    ended: bool,
+}
+
+impl Chunks {
+    fn read_more(&mut self) -> Result<(), String> {
+        let (start, wanted) = (self.pending.len(), CHUNK_BYTES.max(self.pending.len()));
+        self.pending.reserve(wanted + 1);
+        let mut text = self.text.by_ref().take(wanted as u64);
+        let count = text.read_to_end(&mut self.pending).map_err(|cause| cause.to_string())?;
+        if self.pending.ends_with(b"\r") {
+            let next = self.text.fill_buf().map_err(|cause| cause.to_string())?;
+            let rest_of_line_end = next.starts_with(b"\n");
+            self.text.consume(rest_of_line_end.into());
+        }
+        if memchr(b'\r', &self.pending[start..]).is_some() {
+            let read = self.pending.split_off(start);
+            for (at, piece) in read.split(|&byte| byte == b'\r').enumerate() {
+                self.pending.extend((at > 0 && !piece.starts_with(b"\n")).then_some(b'\n'));
+                self.pending.extend_from_slice(piece);
+            }
+        }
+        self.ended = count < wanted;
+        if self.ended && self.pending.last().is_some_and(|&last| last != b'\n') {
+            self.pending.push(b'\n');
+        }
+        Ok(())
+    }
+
+    /// Takes the line `sep=;` with which Excel is told the delimiter.
+    fn declared_delimiter(&mut self) -> Option<u8> {
+        let [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, b'\n', ..] = self.pending[..]
+        else {
+            return None;
+        };
+        self.pending.drain(..5);
+        Some(delimiter)
+    }
+
+    fn next(&mut self, delimiter: u8) -> Result<Option<Chunk>, String> {
+        let chunk = self.cut(delimiter);
+        if chunk.is_err() {
+            (self.pending, self.ended) = (Vec::new(), true);
+        }
+        chunk
+    }
+
+    fn cut(&mut self, delimiter: u8) -> Result<Option<Chunk>, String> {
+        loop {
+            let line_at = |at| self.line as usize + memchr_iter(b'\n', &self.pending[..at]).count();
+            let unclosed = |at| {
+                format!(
+                    "line {}: a double quote opens a cell and is never properly closed",
+                    line_at(at)
+                )
+            };
+            let end = records_end(&self.pending, delimiter).map_err(unclosed)?;
+            if end > 0 {
+                let next_line = u32::try_from(line_at(end)).map_err(|_| "it has too many lines")?;
+                let rest = self.pending.split_off(end);
+                let bytes = std::mem::replace(&mut self.pending, rest);
+                return Ok(Some(Chunk {
+                    bytes,
+                    line: std::mem::replace(&mut self.line, next_line),
+                }));
+            }
+            if self.ended {
+                return if self.pending.is_empty() { Ok(None) } else { Err(unclosed(0)) };
+            }
+            if self.pending.len() >= MAX_RECORD_BYTES {
+                return Err(format!(
+                    "line {}: the row is longer than {} MB, the limit; is a double quote left open?",
+                    self.line,
+                    MAX_RECORD_BYTES >> 20
+                ));
+            }
+            self.read_more()?;
+        }
+    }
+}
+
+/// Where the last whole record of `text` ends. The error is the position of a stray quote, which
+/// would have swallowed the rows up to the next one.
+fn records_end(text: &[u8], delimiter: u8) -> Result<usize, usize> {
+    let separates =
+        |byte: u8| byte == delimiter || byte == b'\n' || delimiter == SPACES && byte == b'\t';
+    let (mut end, mut outside_from, mut opened) = (0, 0, None);
+    let mut quotes = memchr_iter(b'"', text);
+    let after_last_line =
+        |from: usize, to: usize| memrchr(b'\n', &text[from..to]).map(|at| from + at + 1);
+    while let Some(quote) = quotes.next() {
+        match (opened, text.get(quote + 1)) {
+            (None, _) if quote == 0 || separates(text[quote - 1]) => {
+                end = after_last_line(outside_from, quote).unwrap_or(end);
+                opened = Some(quote);
+            }
+            (None, _) => {}
+            (Some(_), Some(b'"')) => drop(quotes.next()),
+            (Some(start), Some(&next))
+                if !separates(next) && next != b' ' && text[start..quote].contains(&b'\n') =>
+            {
+                return Err(start);
+            }
+            (Some(_), _) => (outside_from, opened) = (quote, None),
+        }
+    }
+    Ok(after_last_line(outside_from, text.len()).filter(|_| opened.is_none()).unwrap_or(end))
+}
+
+/// Whole records, the last with its line end.
+#[derive(Default)]
+struct Chunk {
+    bytes: Vec<u8>,
+    line: u32,
+}
+
+impl Chunk {
+    /// Calls `take` with each record and its first line, for as long as it returns true.
+    fn records(
+        &self,
+        delimiter: u8,
+        mut take: impl FnMut(u32, &csv::StringRecord) -> Result<bool, String>,
+    ) -> Result<(), String> {
+        let text = utf8(&self.bytes, self.line.into())?;
+        let untabbed =
+            (delimiter == SPACES && text.contains('\t')).then(|| text.replace('\t', " "));
+        let (text, has_quotes) = (untabbed.as_deref().unwrap_or(text), text.contains('"'));
+        let mut builder = csv::ReaderBuilder::new();
+        let mut reader = builder
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes());
+        let mut record = csv::StringRecord::new();
+        while reader.read_record(&mut record).map_err(|cause| cause.to_string())? {
+            let inner_lines = if has_quotes { record.as_slice().matches('\n').count() } else { 0 };
+            // The reader counts from 1, and has passed the record's own line end.
+            let lines_before =
+                (reader.position().line() as u32).saturating_sub(2 + inner_lines as u32);
+            if !take(self.line + lines_before, &record)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn sample(&self, delimiter: u8) -> Result<Vec<SampleRow>, String> {
+        let mut sample = Vec::new();
+        self.records(delimiter, |line, record| {
+            let cells: Vec<String> = cells(record, delimiter).map(str::to_owned).collect();
+            sample.extend(cells.iter().any(|cell| !cell.is_empty()).then_some((line, cells)));
+            Ok(sample.len() < SAMPLE_ROWS)
+        })?;
+        Ok(sample)
+    }
+
+    fn rows(&self, delimiter: u8, shape: &Shape) -> Result<Rows, String> {
+        let mut rows = Rows::new(shape);
+        self.records(delimiter, |line, record| {
+            rows.push(shape, line, cells(record, delimiter)).map(|()| true)
+        })?;
+        Ok(rows)
+    }
+}
+
+#[inline]
+fn cells(record: &csv::StringRecord, delimiter: u8) -> impl Iterator<Item = &str> + Clone {
+    record.iter().filter(move |cell| delimiter != SPACES || !cell.is_empty()).map(clean)
+}

@@ -1,0 +1,125 @@
+//! One sheet of an Excel workbook.
+
+use std::fs::File;
+use std::io::{self, BufReader};
+use std::path::Path;
+
+use calamine::{DataRef, Reader, SheetVisible, Xlsx};
+
+use super::head::{SAMPLE_ROWS, SampleRow, settle};
+use super::rows::{Rows, clean};
+use super::{Opened, Table, check_gaps};
+use crate::column::{listed, name_key};
+use crate::read::source::{Failure, Limited, guarded, unpacked_limit};
+use crate::{Error, ReadOptions, Result};
+
+const MAX_COLUMNS: u32 = 16_384;
+
+pub(super) fn open(path: &Path, options: &ReadOptions, preferred: &[&str]) -> Result<Opened> {
+    let (sheet, mut sheets, records) = guarded(path, "workbook", || read_sheet(path, preferred))?;
+    let mut head = Table { path: path.to_owned(), format: "xlsx", ..Table::default() };
+    sheets.retain(|other| *other != sheet);
+    if !sheets.is_empty() && !preferred.contains(&name_key(&sheet).as_str()) {
+        head.note(format!(
+            "read the sheet `{sheet}`, and not {}",
+            listed(sheets.iter().map(String::as_str))
+        ));
+    }
+    let shape = settle(&mut head, &records[..records.len().min(SAMPLE_ROWS)], false, options);
+    let mut rows = Rows::new(&shape);
+    for (line, cells) in &records {
+        let pushed = rows.push(&shape, *line, cells.iter().map(String::as_str));
+        pushed.map_err(|message| Error::input(path, message))?;
+    }
+    let Rows { columns, lines, tally } = rows;
+    // Numbers were written out with a point, whatever the cells that hold text may suggest.
+    let head = Table { columns, lines, sheets, shows_decimal_comma: false, ..head };
+    Ok(Opened { head, tally, rest: None })
+}
+
+/// The chosen sheet's name, all visible sheets' names, and its rows.
+fn read_sheet(
+    path: &Path,
+    preferred: &[&str],
+) -> Result<(String, Vec<String>, Vec<SampleRow>), Failure> {
+    let packed = path.metadata()?.len();
+    check_unpacked_size(path, packed)?;
+    let mut workbook = Xlsx::new(BufReader::new(File::open(path)?))?;
+    let visible =
+        workbook.sheets_metadata().iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
+    let mut sheets: Vec<String> = visible.map(|sheet| sheet.name.clone()).collect();
+    sheets.sort_by_key(|sheet| !preferred.contains(&name_key(sheet).as_str()));
+    for sheet in sheets.clone() {
+        let mut cells = workbook.worksheet_cells_reader(&sheet)?;
+        let mut records: Vec<SampleRow> = Vec::new();
+        let (mut filled, mut bytes, mut first, mut width) = (0, 0, usize::MAX, 0);
+        while let Some(cell) = cells.next_cell()? {
+            let ((row, column), text) = (cell.get_position(), text(cell.get_value()));
+            if text.is_empty() {
+                continue;
+            }
+            (filled, bytes) = (filled + 1, bytes + text.len() as u64);
+            if column >= MAX_COLUMNS || bytes > unpacked_limit(packed) {
+                return Err("its cells hold more than a workbook of its size may".into());
+            }
+            let (line, column) = (row.saturating_add(1), column as usize);
+            if records.last().is_none_or(|(last, _)| *last != line) {
+                records.push((line, Vec::new()));
+            }
+            (first, width) = (first.min(column), width.max(column + 1));
+            check_gaps(records.len() * width, filled)?;
+            let (_, record) = records.last_mut().expect("one was just added");
+            record.resize(record.len().max(column + 1), String::new());
+            record[column] = text;
+        }
+        for (_, record) in &mut records {
+            record.resize(width, String::new());
+            record.drain(..first);
+        }
+        if !records.is_empty() {
+            return Ok((sheet, sheets, records));
+        }
+    }
+    Err("its sheets are empty".into())
+}
+
+/// A zip's declared sizes can lie, so they are checked first and then measured.
+fn check_unpacked_size(path: &Path, packed: u64) -> Result<(), Failure> {
+    let mut archive = zip::ZipArchive::new(BufReader::new(File::open(path)?))?;
+    let limit = unpacked_limit(packed);
+    let mut size = archive.decompressed_size().map_or(0, |size| size.min(u64::MAX.into()) as u64);
+    if size <= limit {
+        size = 0;
+        for index in 0..archive.len() {
+            size += io::copy(&mut Limited::new(archive.by_index(index)?, packed), &mut io::sink())?;
+            if size > limit {
+                break;
+            }
+        }
+    }
+    if size > limit {
+        return Err(format!("it unpacks to over {} MB, the limit for its size", limit >> 20).into());
+    }
+    Ok(())
+}
+
+fn text(value: &DataRef) -> String {
+    match value {
+        DataRef::Empty => String::new(),
+        DataRef::Int(number) => number.to_string(),
+        DataRef::Float(number) => number.to_string(),
+        DataRef::Bool(flag) => if *flag { "True" } else { "False" }.to_owned(),
+        DataRef::SharedString(text) => clean(text).to_owned(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            clean(text).to_owned()
+        }
+        DataRef::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
+            time.as_f64().to_string()
+        }
+        DataRef::DateTime(time) => {
+            let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
+            format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{milli:03}")
+        }
+        DataRef::Error(error) => error.to_string(),
+    }
+}
