@@ -10,6 +10,7 @@ pub mod fetch;
 pub mod generate;
 pub mod write;
 
+mod archive;
 mod column;
 mod dataset;
 mod encoding;

@@ -1,36 +1,169 @@
 //! Named arrays from an `.npz` or a safetensors file.
+//!
+//! Opening a file reads only its headers. Each array is then decoded straight into its result.
+//!
+//! ```no_run
+//! use glassgraph_data::arrays::Arrays;
+//!
+//! let mut file = Arrays::open("activations.npz".as_ref())?;
+//! let layer = file.floats("layer_1")?;
+//! println!("{} nodes, {} neurons", layer.shape[0], layer.shape[1]);
+//! # Ok::<(), glassgraph_data::Error>(())
+//! ```
 
+mod form;
+pub(crate) mod npy;
+pub(crate) mod pickle;
+mod safetensors;
+
+use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufReader};
-use std::path::Path;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
 
-use zip::ZipArchive;
+use form::Form;
+pub use form::Kind;
+pub(crate) use form::{Number, whole};
+use pickle::Pickle;
 
-use crate::read::source::unpacked_limit;
+use crate::archive::{Zip, open_zip};
+use crate::{Error, Result};
 
-/// The integer that a float stands for, if it is exact.
-pub(crate) fn whole(value: f64) -> Option<i64> {
-    (value.fract() == 0.0 && value.abs() <= (1u64 << 53) as f64).then_some(value as i64)
+/// A result whose error is a complaint, still without the name of its file.
+pub(crate) type Outcome<T> = Result<T, String>;
+
+/// An array with its last index running fastest, however the file ordered it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Array<T> {
+    /// The length of each dimension; none for a single value.
+    pub shape: Vec<usize>,
+    /// As many values as the lengths' product.
+    pub values: Vec<T>,
 }
 
-/// Refuses an archive of `packed` bytes that declares more than it may unpack to.
-pub(crate) fn check_unpacked(declared: u128, packed: u64) -> io::Result<()> {
-    let limit = unpacked_limit(packed);
-    if declared <= limit.into() {
-        return Ok(());
+/// An open file of arrays.
+#[derive(Debug)]
+pub struct Arrays {
+    path: PathBuf,
+    /// The directory of an `.npz`.
+    zip: Option<Zip>,
+    entries: BTreeMap<String, Entry>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    form: Form,
+    place: Place,
+}
+
+#[derive(Debug)]
+enum Place {
+    /// A zip's member, and the length of its header.
+    Member(usize, u64),
+    /// An offset in the file itself.
+    At(u64),
+    /// Strings from a safetensors header.
+    Metadata(Vec<String>),
+}
+
+impl Arrays {
+    /// Opens either format, whatever the file is called.
+    ///
+    /// Safetensors has no strings, so metadata that holds a JSON list of strings is an array too.
+    pub fn open(path: &Path) -> Result<Self> {
+        let list = || {
+            let mut start = Vec::new();
+            let mut file = File::open(path)?;
+            file.by_ref().take(4).read_to_end(&mut start)?;
+            if !matches!(&start[..], b"PK\x03\x04" | b"PK\x05\x06") {
+                return Ok((None, safetensors::list(file)?));
+            }
+            let mut zip = open_zip(path)?;
+            npy::list(&mut zip).map(|entries| (Some(zip), entries))
+        };
+        let (zip, entries) = list().map_err(|cause: io::Error| Error::input(path, cause))?;
+        Ok(Self { path: path.to_owned(), zip, entries })
     }
-    Err(io::Error::other(format!(
-        "it unpacks to over {} MB, the limit for its size; if you trust it, unpack it first",
-        limit >> 20
-    )))
-}
 
-/// Opens a zip whose members together declare no more than the limit.
-pub(crate) fn open_zip(path: &Path) -> io::Result<ZipArchive<BufReader<File>>> {
-    let file = File::open(path)?;
-    let packed = file.metadata()?.len();
-    let zip = ZipArchive::new(BufReader::new(file))?;
-    let sizes = (0..zip.len()).map(|index| Ok(u128::from(zip.by_index_data(index)?.size())));
-    check_unpacked(sizes.sum::<io::Result<_>>()?, packed)?;
-    Ok(zip)
+    /// The arrays' names, sorted as text.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.entries.keys().map(String::as_str)
+    }
+
+    /// An array's shape, if there is such an array.
+    pub fn shape(&self, name: &str) -> Option<&[usize]> {
+        self.entries.get(name).map(|entry| &entry.form.shape[..])
+    }
+
+    /// What an array holds, if there is such an array.
+    pub fn kind(&self, name: &str) -> Option<Kind> {
+        self.entries.get(name).map(|entry| entry.form.kind)
+    }
+
+    /// Loads numbers or booleans. NaN and infinities pass, and a value too large for 32 bits
+    /// becomes infinite, so check for them.
+    pub fn floats(&mut self, name: &str) -> Result<Array<f32>> {
+        self.numbers(name)
+    }
+
+    /// Loads integers, booleans, or floats that are all whole.
+    pub fn integers(&mut self, name: &str) -> Result<Array<i64>> {
+        self.numbers(name)
+    }
+
+    /// Loads strings. An array of Python objects is parsed as data, and nothing in it is run.
+    pub fn strings(&mut self, name: &str) -> Result<Array<String>> {
+        if let Some(Entry { form, place: Place::Metadata(values) }) = self.entries.get(name) {
+            return Ok(Array { shape: form.shape.clone(), values: values.clone() });
+        }
+        self.load(name, |form, data| {
+            if form.kind != Kind::Object {
+                return form.strings(data);
+            }
+            let mut bytes = Vec::new();
+            data.read_to_end(&mut bytes).map_err(|cause| cause.to_string())?;
+            let pickle = Pickle::parse(&bytes)?;
+            let objects = pickle.root().objects()?;
+            if objects.shape != form.shape {
+                return Err("its header and its contents differ in shape".into());
+            }
+            objects.values.into_iter().map(|value| value.text()).collect()
+        })
+    }
+
+    pub(crate) fn numbers<T: Number>(&mut self, name: &str) -> Result<Array<T>> {
+        self.load(name, |form, data| form.numbers(data))
+    }
+
+    fn load<T>(
+        &mut self,
+        name: &str,
+        decode: impl FnOnce(&Form, &mut dyn Read) -> Outcome<Vec<T>>,
+    ) -> Result<Array<T>> {
+        let failed = |cause| Error::input(&self.path, format_args!("array `{name}`: {cause}"));
+        let entry = self.entries.get(name).ok_or_else(|| failed("there is none".into()))?;
+        let load = || {
+            let values = match (&entry.place, &mut self.zip) {
+                (&Place::Member(index, header), Some(zip)) => {
+                    let member = zip.by_index(index)?;
+                    // One byte more lets the zip reader reach the end, where it tests the checksum.
+                    let length = member.size() + 1;
+                    let mut data = member.take(length);
+                    io::copy(&mut data.by_ref().take(header), &mut io::sink())?;
+                    let values = decode(&entry.form, &mut data).map_err(io::Error::other)?;
+                    io::copy(&mut data, &mut io::sink())?;
+                    return Ok(values);
+                }
+                (&Place::At(offset), _) => {
+                    let mut file = File::open(&self.path)?;
+                    file.seek(SeekFrom::Start(offset))?;
+                    decode(&entry.form, &mut file)
+                }
+                _ => decode(&entry.form, &mut io::empty()),
+            };
+            values.map_err(io::Error::other)
+        };
+        let values = load().map_err(|cause| failed(cause.to_string()))?;
+        Ok(Array { shape: entry.form.shape.clone(), values })
+    }
 }

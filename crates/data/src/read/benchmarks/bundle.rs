@@ -7,8 +7,10 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
-use zip::ZipArchive;
 
+use crate::archive::{Zip, check_unpacked, open_zip};
+use crate::arrays::pickle::{Pickle, Value};
+use crate::arrays::{Outcome, npy};
 use crate::read::source::{self, Limited};
 use crate::{Error, Result};
 
@@ -22,7 +24,7 @@ pub(super) struct Bundle {
 enum Store {
     Folder,
     /// Each member's position in the directory.
-    Zip(ZipArchive<BufReader<File>>, BTreeMap<String, usize>),
+    Zip(Zip, BTreeMap<String, usize>),
     /// Each member's start and length in the unpacked stream.
     Tar(BTreeMap<String, (u64, u64)>),
 }
@@ -94,11 +96,18 @@ impl Bundle {
         Ok(bytes)
     }
 
+    /// Parses a pickle and takes what is wanted from it.
+    pub fn unpickle<T>(&mut self, name: &str, take: impl FnOnce(Value) -> Outcome<T>) -> Result<T> {
+        let bytes = self.bytes(name)?;
+        let taken = npy::pickled_part(&bytes).and_then(|bytes| take(Pickle::parse(bytes)?.root()));
+        taken.map_err(|cause| self.error(name, cause))
+    }
+
     /// Visits each line that is not blank, with its number. A complaint is given that number.
     pub fn each_line(
         &mut self,
         name: &str,
-        mut visit: impl FnMut(u64, &[u8]) -> Result<(), String>,
+        mut visit: impl FnMut(u64, &[u8]) -> Outcome<()>,
     ) -> Result<()> {
         let path = self.path(name);
         let failed = |cause| Error::input(&path, cause);
@@ -178,7 +187,7 @@ fn add_member<T>(members: &mut BTreeMap<String, T>, name: &str, place: T) -> io:
 }
 
 fn list_zip(path: &Path) -> io::Result<Store> {
-    let zip = crate::arrays::open_zip(path)?;
+    let zip = open_zip(path)?;
     let mut members = BTreeMap::new();
     for (index, name) in zip.file_names().enumerate() {
         let name = name?;
@@ -205,7 +214,7 @@ fn list_tar(path: &Path) -> io::Result<Store> {
     for entry in tar.entries()? {
         let entry = entry?;
         let place = (entry.raw_file_position(), entry.size());
-        crate::arrays::check_unpacked(u128::from(place.0) + u128::from(place.1), packed)?;
+        check_unpacked(u128::from(place.0) + u128::from(place.1), packed)?;
         if entry.header().entry_type().is_file() {
             add_member(&mut members, &String::from_utf8_lossy(&entry.path_bytes()), place)?;
         }

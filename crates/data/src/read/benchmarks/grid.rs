@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use super::bundle::Bundle;
+use crate::arrays::{Number, Outcome};
 use crate::{Error, Features, Result};
 
 /// A number as it is written in a file.
@@ -19,41 +20,36 @@ fn from_text<T: FromStr>(text: &[u8]) -> Option<T> {
     std::str::from_utf8(text).ok()?.parse().ok()
 }
 
-impl Cell for i64 {
-    const KIND: &str = "a whole number";
+/// Parses an integer however it is spelt: NumPy's `savetxt` writes `1.000000000000000000e+00`.
+#[inline]
+fn integer<T: Number>(text: &[u8]) -> Option<T> {
+    if (1..19).contains(&text.len()) && text.iter().all(u8::is_ascii_digit) {
+        return T::from_integer(
+            text.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0')),
+        );
+    }
+    from_text(text).map_or_else(|| T::from_float(from_text(text)?), T::from_integer)
+}
 
-    #[inline]
-    fn parse(text: &[u8]) -> Option<Self> {
-        if (1..19).contains(&text.len()) && text.iter().all(u8::is_ascii_digit) {
-            return Some(text.iter().fold(0, |sum, digit| sum * 10 + Self::from(digit - b'0')));
+macro_rules! integer_cells {
+    ($($integer:ty),*) => {$(
+        impl Cell for $integer {
+            const KIND: &str = <Self as Number>::KIND;
+
+            #[inline]
+            fn parse(text: &[u8]) -> Option<Self> {
+                integer(text)
+            }
         }
-        // NumPy's `savetxt` writes 1 as `1.000000000000000000e+00`.
-        from_text(text).or_else(|| crate::arrays::whole(from_text(text)?))
-    }
+    )*};
 }
-
-impl Cell for u32 {
-    const KIND: &str = "a whole number from 0 to 4294967295";
-
-    #[inline]
-    fn parse(text: &[u8]) -> Option<Self> {
-        i64::parse(text)?.try_into().ok()
-    }
-}
+integer_cells!(i64, u32, bool);
 
 impl Cell for f32 {
     const KIND: &str = "a finite number that fits 32 bits";
 
     fn parse(text: &[u8]) -> Option<Self> {
         from_text(text).filter(|value: &Self| value.is_finite())
-    }
-}
-
-impl Cell for bool {
-    const KIND: &str = "0 or 1";
-
-    fn parse(text: &[u8]) -> Option<Self> {
-        i64::parse(text).filter(|value| matches!(value, 0 | 1)).map(|value| value == 1)
     }
 }
 
@@ -71,7 +67,7 @@ impl Cell for f64 {
 
 /// Parses one cell, or says why it cannot.
 #[inline]
-pub(super) fn parse_cell<T: Cell>(text: &[u8]) -> Result<T, String> {
+pub(super) fn parse_cell<T: Cell>(text: &[u8]) -> Outcome<T> {
     let text = match text.trim_ascii() {
         [b'"', quoted @ .., b'"'] => quoted.trim_ascii(),
         bare => bare,
@@ -88,7 +84,7 @@ fn complaint(text: &[u8], kind: &str) -> String {
     }
 }
 
-pub(super) fn as_text(bytes: &[u8]) -> Result<&str, String> {
+pub(super) fn as_text(bytes: &[u8]) -> Outcome<&str> {
     let text = std::str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
     text.ok_or_else(|| "this is not UTF-8 text; save the file as UTF-8".into())
 }

@@ -1,10 +1,16 @@
 //! The layouts in which the field publishes its benchmarks.
 
 mod bundle;
+mod csr;
 mod find;
 mod grid;
+mod linqs;
 mod listing;
+mod ogb;
 pub(crate) mod parts;
+mod pickled;
+mod planetoid;
+mod sparse;
 mod tu;
 
 use std::path::Path;
@@ -22,7 +28,12 @@ pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<Option<Dataset>
     let directed = options.directed.unwrap_or(false);
     let mut dataset = match layout {
         Layout::Tu => tu::read(&mut bundle, &stem, options.directed),
-        _ => return Ok(None),
+        Layout::Planetoid => planetoid::read(&mut bundle, &stem, directed),
+        Layout::Linqs => linqs::read(&mut bundle, &stem, directed),
+        Layout::Ogb => ogb::read(&mut bundle, &stem, directed),
+        Layout::SpMotif => pickled::read_splits(&mut bundle, &stem, directed),
+        Layout::Pickle => pickled::read(&mut bundle, &stem, directed),
+        Layout::Csr => csr::read(&bundle.path(&stem), directed),
     }?;
 
     let mut columns = column_uses(&dataset);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::grid::Grid;
-use crate::arrays::whole;
+use crate::arrays::{Array, Outcome, whole};
 use crate::{Categories, Column, Features, Labels, Part, Values};
 
 /// All layouts name their feature matrices alike, so a model trained on one applies to another.
@@ -46,4 +46,44 @@ pub(super) fn classes_or_targets(grid: &Grid<f64>, name: &str) -> Labels {
         return Labels::Classes(categories(values.map(|&value| whole(value))));
     }
     Labels::Numbers(named_columns(grid, name))
+}
+
+/// The classes of a one-hot matrix. A row of zeros has none.
+pub(super) fn from_one_hot(matrix: &Array<bool>) -> Outcome<Categories> {
+    let &[(1..), width @ (1..)] = &matrix.shape[..] else {
+        return Err(format!("labels of shape {:?} are not a one-hot matrix", matrix.shape));
+    };
+    let class = |(row, marks): (usize, &[bool])| {
+        let mut classes = (0..).zip(marks).filter(|mark| *mark.1).map(|mark| mark.0);
+        match (classes.next(), classes.next()) {
+            (class, None) => Ok(class),
+            _ => Err(format!("row {row} of the labels has more than one class")),
+        }
+    };
+    let classes = matrix.values.chunks(width).enumerate().map(class);
+    Ok(categories(classes.collect::<Outcome<Vec<_>>>()?.into_iter()))
+}
+
+/// Renames classes that are still numbers, if each has a name and no two share one.
+pub(super) fn name_classes(classes: &mut Categories, names: &[impl AsRef<str>]) -> bool {
+    let name =
+        |number: &String| Some(names.get(number.parse::<usize>().ok()?)?.as_ref().to_owned());
+    let named: Option<Vec<_>> = classes.names.iter().map(name).collect();
+    let named = named.filter(|named| BTreeSet::from_iter(named).len() == named.len());
+    named.map(|named| classes.names = named).is_some()
+}
+
+/// Puts an item into a part of the split.
+pub(super) fn assign(split: &mut [Part], item: usize, part: Part) -> Outcome<()> {
+    let count = split.len();
+    match split.get_mut(item) {
+        None => Err(format!("the split names item {item}, but there are only {count}")),
+        Some(held) if *held != Part::Unused && *held != part => {
+            Err(format!("item {item} is in two parts of the split"))
+        }
+        Some(held) => {
+            *held = part;
+            Ok(())
+        }
+    }
 }
