@@ -1,1 +1,39 @@
-//! glassgraph-nn
+//! Graph layers on Burn's tensors, over a few fused operations.
+//!
+//! A [`Batch`] holds graphs as tensors and an [`Adjacency`]. Layers ([`Linear`], [`Gin`],
+//! [`BatchNorm`]) compute with three operations: [`Aggregate`], [`Dense`] and [`LogPartition`].
+//! Each has a fused CPU kernel, and a `composed` form of stock operations that defines it. All
+//! randomness comes from [`Noise`], and all sums run in a fixed order, so results do not depend on
+//! the number of threads.
+//!
+//! ```
+//! use std::sync::Arc;
+//! use burn::tensor::{Device, Tensor};
+//! use glassgraph_nn::{Adjacency, Aggregate, Link, to_vec};
+//!
+//! // Node 1 sends its row to node 0, and each node keeps its own.
+//! let adjacency = Arc::new(Adjacency::new(2, 2, &[Link::new(1, 0)]).with_self_term());
+//! let x = Tensor::from_floats([[1.0], [10.0]], &Device::flex());
+//! assert_eq!(to_vec(Aggregate::new(&adjacency, x).apply()), [11.0, 10.0]);
+//! ```
+
+mod adjacency;
+mod batch;
+mod cpu;
+mod feature_rows;
+mod layers;
+mod noise;
+mod ops;
+mod segments;
+mod source;
+mod tensors;
+
+pub use adjacency::{Adjacency, Link};
+pub use batch::{Batch, arc_feature_width};
+pub use feature_rows::FeatureRows;
+pub use layers::{BatchNorm, Gin, GinInput, Init, Linear, Pass, View};
+pub use noise::Noise;
+pub use ops::{Activation, Aggregate, Dense, LogPartition, Moments, Norm};
+pub use segments::Segments;
+pub use source::{BatchLimits, BatchSource, ShuffledGraphs, WholeNetwork};
+pub use tensors::{column, indices, matrix, to_vec};

@@ -1,0 +1,114 @@
+use burn::module::Module;
+use burn::tensor::{Device, Tensor};
+use glassgraph_data::{Encoding, Inputs, Level};
+use glassgraph_nn::{Batch, BatchLimits, to_vec};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::ingenious::Ingenious;
+use crate::store::{self, Arrays};
+use crate::{Error, Result, Settings};
+
+const KIND: &str = "embedder";
+/// Small enough that a batch stays in one core's cache.
+const INFERENCE_BATCH: BatchLimits = BatchLimits { graphs: 1024, nodes: 1500 };
+
+/// A trained model that embeds and explains graphs.
+#[derive(Clone, Debug)]
+pub struct Embedder {
+    pub(crate) network: Ingenious,
+    pub(crate) description: Description,
+}
+
+/// All that a model is, besides its weights.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Description {
+    pub(crate) level: Level,
+    pub(crate) settings: Settings,
+    pub(crate) encoding: Encoding,
+}
+
+impl Description {
+    /// The untrained network.
+    pub(crate) fn network(&self) -> Ingenious {
+        Ingenious::new(&self.encoding, self.level, &self.settings, &Device::flex())
+    }
+}
+
+/// Vectors, and the edges that they were made from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Embedding {
+    /// The width of a vector.
+    pub dim: usize,
+    /// A vector per graph or node, one after another: that of the graph weighted by `scores`.
+    pub vectors: Vec<f32>,
+    /// Each edge's weight in the vectors, from 0 to 1.
+    pub scores: Vec<f32>,
+}
+
+impl Embedder {
+    /// The settings that it was trained with.
+    pub fn settings(&self) -> &Settings {
+        &self.description.settings
+    }
+
+    /// How it reads a dataset's columns.
+    pub fn encoding(&self) -> &Encoding {
+        &self.description.encoding
+    }
+
+    /// Whether it embeds graphs or nodes.
+    pub fn level(&self) -> Level {
+        self.description.level
+    }
+
+    /// Embeds and explains what [`Embedder::encoding`] has encoded.
+    pub fn embed(&self, inputs: &Inputs) -> Result<Embedding> {
+        let (vectors, scores): (Vec<_>, Vec<_>) = self
+            .each_batch(inputs, |batch, scores, mut layers| {
+                let last = layers.pop().expect("an encoder has layers");
+                (self.items(batch, last), scores.map(to_vec).unwrap_or_default())
+            })
+            .into_iter()
+            .unzip();
+        let (vectors, scores) = (vectors.concat(), scores.concat());
+        if !vectors.iter().chain(&scores).all(|value| value.is_finite()) {
+            return Err(Error::NotFinite("the embedding".into()));
+        }
+        Ok(Embedding { dim: self.settings().dim, vectors, scores })
+    }
+
+    fn each_batch<T: Send>(
+        &self,
+        inputs: &Inputs,
+        take: impl Fn(&Batch, Option<Tensor<2>>, Vec<Tensor<2>>) -> T + Sync,
+    ) -> Vec<T> {
+        let batches = INFERENCE_BATCH.cut(inputs.graphs, 0..inputs.graphs.len());
+        let explain = |graphs: &Vec<usize>| {
+            let batch = Batch::new(inputs, graphs, &Device::flex());
+            let (scores, layers) = self.network.explain(&batch);
+            take(&batch, scores, layers)
+        };
+        batches.par_iter().map(explain).collect()
+    }
+
+    /// A row per item, from a row per node.
+    fn items(&self, batch: &Batch, h: Tensor<2>) -> Vec<f32> {
+        to_vec(match self.level() {
+            Level::Graph => batch.pool(h),
+            Level::Node => h,
+        })
+    }
+
+    /// The content of a model file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        store::save(KIND, &self.description, Arrays::of(&self.network))
+    }
+
+    /// Opens the content of a model file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (description, arrays) = store::open::<Description>(KIND, bytes)?;
+        description.settings.check().map_err(store::damaged)?;
+        Ok(Self { network: arrays.fill(description.network())?.valid(), description })
+    }
+}

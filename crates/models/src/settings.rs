@@ -1,0 +1,214 @@
+use glassgraph_data::Level;
+use glassgraph_nn::LogPartition;
+use serde::{Deserialize, Serialize};
+
+use crate::error::require;
+use crate::{Error, Result};
+
+/// How an embedder is built and trained. The defaults are those of [`Preset::Paper`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The recipe.
+    pub preset: Preset,
+    /// Fixes the first weights, the order of the graphs and all noise.
+    pub seed: u64,
+    /// Passes over the data. The last one's weights are kept.
+    pub epochs: usize,
+    /// The width of the encoder, and so of the vectors.
+    pub dim: usize,
+    /// The depth of the encoder.
+    pub layers: usize,
+    /// The encoder's dropout.
+    pub dropout: f32,
+    /// Whether raw, positive and negative views keep batch-norm statistics of their own.
+    pub batch_norm_switch: bool,
+    /// The most graphs in a batch or, on a network, the nodes that a step contrasts.
+    pub batch_size: usize,
+    /// The most nodes in a batch of graphs.
+    pub batch_nodes: usize,
+    /// Adam's step size.
+    pub learning_rate: f64,
+    /// The L2 penalty, added to each gradient.
+    pub weight_decay: f32,
+    /// Training that is estimated to need more is refused.
+    pub memory_gb: f64,
+    /// The network that gates the edges.
+    pub selector: SelectorSettings,
+    /// The four losses.
+    pub loss: LossWeights,
+    /// The prior of the information loss.
+    pub keep: Keep,
+}
+
+/// A named recipe.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    /// INGENIOUS as published, with a live negative loss and a correctly paired watchman.
+    #[default]
+    #[serde(alias = "default")]
+    Paper,
+}
+
+/// The network that gates the edges.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SelectorSettings {
+    /// If not given, nodes are gated in a collection and edges in a network.
+    pub mode: Option<SelectorMode>,
+    /// Dropout in its two hidden layers.
+    pub dropout: f32,
+    /// τ, the temperature of Gumbel sampling.
+    pub temperature: f32,
+}
+
+/// What the selector scores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SelectorMode {
+    /// Each node; an edge's weight is the product of its ends' gates.
+    Node,
+    /// Each edge, from both of its ends; an undirected edge averages its two orders.
+    Edge,
+}
+
+/// The weight of each loss; 0 turns it off.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LossWeights {
+    /// Draws a graph's two views together, and other graphs' apart.
+    pub contrast: f32,
+    /// Pushes a view away from its complement.
+    pub negative: f32,
+    /// Draws the gates towards the prior [`Keep`].
+    pub info: f32,
+    /// λ: makes a graph's vector predict its spectrum. It does not apply to a network.
+    pub watchman: f32,
+    /// β, the temperature of the first two.
+    pub temperature: f32,
+    /// How the negative loss is taken over a batch.
+    pub negative_reduction: Reduction,
+}
+
+/// From a loss per item to one per batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reduction {
+    /// Their sum.
+    Sum,
+    /// Their mean.
+    Mean,
+}
+
+/// r, the prior probability of keeping an edge, which falls in steps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Keep {
+    /// Its first value.
+    pub start: f32,
+    /// Its last value.
+    pub end: f32,
+    /// The size of a step.
+    pub step: f32,
+    /// Epochs between steps.
+    pub every: usize,
+}
+
+impl Keep {
+    pub(crate) fn at(&self, epoch: usize) -> f32 {
+        (self.start - self.step * (epoch / self.every) as f32).max(self.end)
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            preset: Preset::Paper,
+            seed: 0,
+            epochs: 150,
+            dim: 64,
+            layers: 3,
+            dropout: 0.3,
+            batch_norm_switch: true,
+            batch_size: 256,
+            batch_nodes: 20_000,
+            learning_rate: 1e-3,
+            weight_decay: 3e-6,
+            memory_gb: 8.0,
+            selector: SelectorSettings::default(),
+            loss: LossWeights::default(),
+            keep: Keep::default(),
+        }
+    }
+}
+
+impl Default for SelectorSettings {
+    fn default() -> Self {
+        Self { mode: None, dropout: 0.5, temperature: 1.0 }
+    }
+}
+
+impl Default for LossWeights {
+    fn default() -> Self {
+        Self {
+            contrast: 1.0,
+            negative: 1.0,
+            info: 1.0,
+            watchman: 0.3,
+            temperature: 0.07,
+            negative_reduction: Reduction::Sum,
+        }
+    }
+}
+
+impl Default for Keep {
+    fn default() -> Self {
+        Self { start: 0.9, end: 0.7, step: 0.1, every: 10 }
+    }
+}
+
+impl Settings {
+    /// Refuses any setting that is out of range.
+    pub fn check(&self) -> Result<()> {
+        require("epochs", self.epochs, 0..=1_000_000)?;
+        require("dim", self.dim, 1..=2048)?;
+        require("layers", self.layers, 1..=32)?;
+        require("dropout", self.dropout, 0.0..=0.95)?;
+        require("batch_size", self.batch_size, 2..=65_536)?;
+        require("batch_nodes", self.batch_nodes, 1..=100_000_000)?;
+        require("learning_rate", self.learning_rate, 0.0..=1e3)?;
+        require("weight_decay", self.weight_decay, 0.0..=1.0)?;
+        require("memory_gb", self.memory_gb, 0.0..=1e6)?;
+        require("selector.dropout", self.selector.dropout, 0.0..=0.95)?;
+        require("selector.temperature", self.selector.temperature, 0.01..=100.0)?;
+        require("loss.contrast", self.loss.contrast, 0.0..=1e6)?;
+        require("loss.negative", self.loss.negative, 0.0..=1e6)?;
+        require("loss.info", self.loss.info, 0.0..=1e6)?;
+        require("loss.watchman", self.loss.watchman, 0.0..=1e6)?;
+        let lowest = LogPartition::LOWEST_TEMPERATURE;
+        require("loss.temperature", self.loss.temperature, lowest..=100.0)?;
+        require("keep.start", self.keep.start, 0.001..=0.999)?;
+        require("keep.end", self.keep.end, 0.001..=0.999)?;
+        require("keep.step", self.keep.step, 0.0..=1.0)?;
+        require("keep.every", self.keep.every, 1..=1_000_000)
+    }
+
+    /// The checked settings, with what depends on the level filled in.
+    pub fn resolve(mut self, level: Level) -> Result<Self> {
+        self.check()?;
+        let usual = match level {
+            Level::Graph => SelectorMode::Node,
+            Level::Node => {
+                self.loss.watchman = 0.0;
+                SelectorMode::Edge
+            }
+        };
+        self.selector.mode.get_or_insert(usual);
+        let LossWeights { contrast, negative, info, watchman, .. } = self.loss;
+        if contrast + negative + info + watchman == 0.0 {
+            return Err(Error::Unsuitable("every loss is turned off".into()));
+        }
+        Ok(self)
+    }
+}

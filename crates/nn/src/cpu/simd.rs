@@ -1,0 +1,235 @@
+//! Vector arithmetic for the processor that is found at run time.
+
+use std::ops::{Add, Mul, Sub};
+
+use pulp::Simd;
+
+/// Compiles `$body` for each instruction set, and runs the best. What it calls must be inlined.
+macro_rules! vectorized {
+    (|$simd:pat_param| $body:expr) => {
+        match pulp::Arch::new() {
+            #[cfg(target_arch = "x86_64")]
+            pulp::Arch::V4(simd) => $crate::cpu::simd::vectorized!(@on simd, $simd, $body),
+            #[cfg(target_arch = "x86_64")]
+            pulp::Arch::V3(simd) => $crate::cpu::simd::vectorized!(@on simd, $simd, $body),
+            #[cfg(target_arch = "aarch64")]
+            pulp::Arch::Neon(simd) => $crate::cpu::simd::vectorized!(@on simd, $simd, $body),
+            _ => $crate::cpu::simd::vectorized!(@on pulp::Scalar, $simd, $body),
+        }
+    };
+    (@on $found:expr, $simd:pat_param, $body:expr) => {
+        pulp::Simd::vectorize(
+            $found,
+            #[inline(always)]
+            || {
+                let $simd = $found;
+                $body
+            },
+        )
+    };
+}
+
+/// Runs `$body` on each [`Strip`] of a matrix that is `$width` wide. A strip takes up to
+/// `$registers` of every 16 vector registers.
+macro_rules! for_strips {
+    ($width:expr, $registers:literal, |$strip:ident| $body:expr) => {
+        $crate::cpu::simd::vectorized!(|simd| {
+            let (width, mut column) = ($width, 0);
+            $crate::cpu::simd::for_strips!(@each simd, width, column, $registers, $strip, $body, 8 4 2 1);
+            if column < width {
+                let $strip = $crate::cpu::simd::Strip::<_, 1, true>::new(simd, width, column);
+                $body;
+            }
+        })
+    };
+    (@each $simd:ident, $width:ident, $column:ident, $registers:literal, $strip:ident, $body:expr, $($size:literal)*) => {$(
+        while let Some($strip) =
+            $crate::cpu::simd::Strip::<_, $size, false>::take($simd, $width, &mut $column, $registers)
+        {
+            $body;
+        }
+    )*};
+}
+
+pub(crate) use {for_strips, vectorized};
+
+/// Adjacent columns of a row-major matrix that fill `R` registers or, if `PARTIAL`, part of one.
+#[derive(Clone, Copy)]
+pub(crate) struct Strip<S, const R: usize, const PARTIAL: bool> {
+    simd: S,
+    width: usize,
+    column: usize,
+}
+
+impl<S: Simd, const R: usize, const PARTIAL: bool> Strip<S, R, PARTIAL> {
+    #[inline(always)]
+    pub(crate) fn new(simd: S, width: usize, column: usize) -> Self {
+        Self { simd, width, column }
+    }
+
+    /// The strip that starts at `column`, which is moved past it, if it fits.
+    #[inline(always)]
+    pub(crate) fn take(
+        simd: S,
+        width: usize,
+        column: &mut usize,
+        registers: usize,
+    ) -> Option<Self> {
+        let (start, end) = (*column, *column + R * S::F32_LANES);
+        if 16 * R > registers * S::REGISTER_COUNT || end > width {
+            return None;
+        }
+        *column = end;
+        Some(Self::new(simd, width, start))
+    }
+
+    #[inline(always)]
+    fn span(self, row: usize) -> std::ops::Range<usize> {
+        let start = row * self.width + self.column;
+        start..start + if PARTIAL { self.width - self.column } else { R * S::F32_LANES }
+    }
+
+    #[inline(always)]
+    pub(crate) fn splat(self, value: f32) -> Vector<S, R> {
+        Vector { simd: self.simd, parts: [self.simd.splat_f32s(value); R] }
+    }
+
+    #[inline(always)]
+    fn read(self, values: &[f32]) -> Vector<S, R> {
+        let parts = if PARTIAL {
+            [self.simd.partial_load_f32s(values); R]
+        } else {
+            assert_eq!(values.len(), R * S::F32_LANES);
+            // SAFETY: the lengths agree, and any bits make a vector.
+            unsafe { values.as_ptr().cast::<[S::f32s; R]>().read_unaligned() }
+        };
+        Vector { simd: self.simd, parts }
+    }
+
+    /// This strip of one row. The unused lanes of a partial strip are zero.
+    #[inline(always)]
+    pub(crate) fn load(self, values: &[f32], row: usize) -> Vector<S, R> {
+        self.read(&values[self.span(row)])
+    }
+
+    /// # Safety
+    /// `values` must hold the whole row.
+    #[inline(always)]
+    pub(crate) unsafe fn load_unchecked(self, values: &[f32], row: usize) -> Vector<S, R> {
+        // SAFETY: a strip lies within its row.
+        self.read(unsafe { values.get_unchecked(self.span(row)) })
+    }
+
+    #[inline(always)]
+    pub(crate) fn store(self, values: &mut [f32], row: usize, vector: Vector<S, R>) {
+        let values = &mut values[self.span(row)];
+        if PARTIAL {
+            self.simd.partial_store_f32s(values, vector.parts[0]);
+        } else {
+            // SAFETY: the span is as long as the vector.
+            unsafe { values.as_mut_ptr().cast::<[S::f32s; R]>().write_unaligned(vector.parts) };
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn add_to(self, values: &mut [f32], row: usize, vector: Vector<S, R>) {
+        self.store(values, row, self.load(values, row) + vector);
+    }
+}
+
+/// One row of a [`Strip`], held in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Vector<S: Simd, const R: usize> {
+    simd: S,
+    parts: [S::f32s; R],
+}
+
+/// A closure here might not be inlined, and would then lose the instruction set.
+macro_rules! each_part {
+    ($vector:ident, |$simd:ident, $at:ident| $part:expr) => {{
+        let ($simd, mut parts) = ($vector.simd, $vector.parts);
+        for ($at, part) in parts.iter_mut().enumerate() {
+            *part = $part;
+        }
+        Self { simd: $simd, parts }
+    }};
+}
+
+impl<S: Simd, const R: usize> Vector<S, R> {
+    /// `self × factor + addend`.
+    #[inline(always)]
+    pub(crate) fn mul_add(self, factor: Self, addend: Self) -> Self {
+        each_part!(self, |simd, at| {
+            simd.mul_add_e_f32s(self.parts[at], factor.parts[at], addend.parts[at])
+        })
+    }
+
+    /// Zero wherever `test` is not positive.
+    #[inline(always)]
+    pub(crate) fn where_positive(self, test: Self) -> Self {
+        each_part!(self, |simd, at| {
+            let zero = simd.splat_f32s(0.0);
+            simd.select_f32s(simd.greater_than_f32s(test.parts[at], zero), self.parts[at], zero)
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn relu(self) -> Self {
+        each_part!(self, |simd, at| simd.max_f32s(simd.splat_f32s(0.0), self.parts[at]))
+    }
+
+    #[inline(always)]
+    pub(crate) fn dot(self, other: Self) -> f32 {
+        let mut sum = self.simd.splat_f32s(0.0);
+        for at in 0..R {
+            sum = self.simd.mul_add_e_f32s(self.parts[at], other.parts[at], sum);
+        }
+        self.simd.reduce_sum_f32s(sum)
+    }
+}
+
+macro_rules! operator {
+    ($name:ident, $method:ident, $instruction:ident) => {
+        impl<S: Simd, const R: usize> $name for Vector<S, R> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                each_part!(self, |simd, at| simd.$instruction(self.parts[at], other.parts[at]))
+            }
+        }
+    };
+}
+
+operator!(Add, add, add_f32s);
+operator!(Sub, sub, sub_f32s);
+operator!(Mul, mul, mul_f32s);
+
+/// Adds every row of `values` to `sums`.
+pub(crate) fn add_rows(sums: &mut [f32], values: &[f32]) {
+    for_strips!(sums.len(), 8, |strip| {
+        let mut sum = strip.load(sums, 0);
+        for row in 0..values.len() / sums.len() {
+            sum = sum + strip.load(values, row);
+        }
+        strip.store(sums, 0, sum);
+    });
+}
+
+/// `eˣ` for `|x| < 87`, to about one part in 10⁷, in a form that vectorises: `2ⁿ · eʳ`, with `eʳ`
+/// from its Taylor series.
+#[inline(always)]
+pub(crate) fn exp(x: f32) -> f32 {
+    /// Adding this rounds to a whole number, which lands in the low bits.
+    const ROUND: f32 = 12_582_912.0;
+    /// `ln 2` in two parts, the first short enough to multiply exactly.
+    const LN_2: [f32; 2] = [355.0 / 512.0, -2.121_944_4e-4];
+    let shifted = x * std::f32::consts::LOG2_E + ROUND;
+    let whole = shifted - ROUND;
+    let rest = x - whole * LN_2[0] - whole * LN_2[1];
+    let mut series = 1.0 / 5040.0;
+    for factorial in [720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0] {
+        series = series * rest + 1.0 / factorial;
+    }
+    series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23)
+}

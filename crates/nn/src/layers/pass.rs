@@ -1,0 +1,25 @@
+use crate::{Activation, Noise};
+
+/// What a forward pass is for.
+#[derive(Clone, Copy, Debug)]
+pub enum Pass {
+    /// Learning: dropout and sampling draw on this noise, and batch statistics are measured.
+    Training(Noise),
+    /// Deterministic use of the saved statistics.
+    Inference,
+}
+
+impl Pass {
+    /// Fresh noise, if training.
+    pub fn noise(&mut self) -> Option<Noise> {
+        match self {
+            Self::Training(noise) => Some(noise.fresh()),
+            Self::Inference => None,
+        }
+    }
+
+    /// ReLU and, if training, dropout with a fresh mask.
+    pub fn relu_dropout(&mut self, rate: f32) -> Activation {
+        self.noise().map_or(Activation::Relu, |noise| Activation::ReluDropout(rate, noise))
+    }
+}

@@ -1,0 +1,15 @@
+//! The hot operations. In each file `composed` is the definition, and the kernel follows it.
+
+mod activation;
+mod aggregate;
+mod dense;
+mod log_partition;
+mod moments;
+mod norm;
+
+pub use activation::Activation;
+pub use aggregate::Aggregate;
+pub use dense::Dense;
+pub use log_partition::LogPartition;
+pub use moments::Moments;
+pub use norm::Norm;

@@ -1,0 +1,96 @@
+//! Where training gets its batches.
+
+use std::sync::Arc;
+
+use burn::tensor::Device;
+use glassgraph_data::{Graphs, Inputs};
+
+use crate::{Batch, Noise};
+
+/// Divides an epoch into steps. *Items* are what a loss is taken over: graphs, or nodes.
+pub trait BatchSource: Send + Sync {
+    /// The items of each step of one epoch.
+    fn plan(&self, noise: Noise) -> Vec<Vec<usize>>;
+
+    /// All that is needed to encode these items.
+    fn batch(&self, items: &[usize]) -> Arc<Batch>;
+}
+
+/// How large a batch may be. Any two graphs may share one, since contrast needs a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BatchLimits {
+    /// The most graphs.
+    pub graphs: usize,
+    /// The most nodes.
+    pub nodes: usize,
+}
+
+impl BatchLimits {
+    /// Cuts a list of graphs into batches.
+    pub fn cut(self, graphs: &Graphs, order: impl IntoIterator<Item = usize>) -> Vec<Vec<usize>> {
+        let (mut batches, mut nodes) = (Vec::<Vec<usize>>::new(), 0);
+        for graph in order {
+            let size = graphs.node_range(graph).len();
+            nodes += size;
+            match batches.last_mut() {
+                Some(batch)
+                    if batch.len() < 2 || (batch.len() < self.graphs && nodes <= self.nodes) =>
+                {
+                    batch.push(graph);
+                }
+                _ => {
+                    batches.push(vec![graph]);
+                    nodes = size;
+                }
+            }
+        }
+        batches
+    }
+}
+
+/// Every graph of a collection, once an epoch, in a new order each time.
+#[derive(Debug)]
+pub struct ShuffledGraphs<'a> {
+    /// The collection.
+    pub inputs: &'a Inputs<'a>,
+    /// The size of a batch.
+    pub limits: BatchLimits,
+    /// Where batches go.
+    pub device: Device,
+}
+
+impl BatchSource for ShuffledGraphs<'_> {
+    fn plan(&self, noise: Noise) -> Vec<Vec<usize>> {
+        self.limits.cut(self.inputs.graphs, noise.permutation(self.inputs.graphs.len()))
+    }
+
+    fn batch(&self, items: &[usize]) -> Arc<Batch> {
+        Arc::new(Batch::new(self.inputs, items, &self.device))
+    }
+}
+
+/// One pass over a whole network an epoch, with the loss taken over a fresh sample of its nodes.
+#[derive(Debug)]
+pub struct WholeNetwork {
+    batch: Arc<Batch>,
+    sample: usize,
+}
+
+impl WholeNetwork {
+    /// Samples up to `sample` nodes an epoch.
+    pub fn new(inputs: &Inputs, sample: usize, device: &Device) -> Self {
+        Self { batch: Arc::new(Batch::new(inputs, &[0], device)), sample }
+    }
+}
+
+impl BatchSource for WholeNetwork {
+    fn plan(&self, noise: Noise) -> Vec<Vec<usize>> {
+        let mut nodes = noise.permutation(self.batch.nodes.rows());
+        nodes.truncate(self.sample);
+        vec![nodes]
+    }
+
+    fn batch(&self, _: &[usize]) -> Arc<Batch> {
+        self.batch.clone()
+    }
+}

@@ -1,0 +1,26 @@
+//! Between plain vectors and tensors.
+
+use burn::tensor::{Device, Int, Tensor, TensorData};
+
+/// A tensor of `values`, given row after row.
+pub fn matrix(values: Vec<f32>, shape: [usize; 2], device: &Device) -> Tensor<2> {
+    Tensor::from_data(TensorData::new(values, shape), device)
+}
+
+/// A tensor of one column.
+pub fn column(values: Vec<f32>, device: &Device) -> Tensor<2> {
+    let rows = values.len();
+    matrix(values, [rows, 1], device)
+}
+
+/// Row numbers for [`Tensor::select`].
+pub fn indices(rows: impl IntoIterator<Item = u32>, device: &Device) -> Tensor<1, Int> {
+    let rows: Vec<i64> = rows.into_iter().map(i64::from).collect();
+    let count = rows.len();
+    Tensor::from_data(TensorData::new(rows, [count]), device)
+}
+
+/// A tensor's values, row after row.
+pub fn to_vec<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
+    tensor.into_data().try_into_vec().expect("float tensors are f32")
+}
