@@ -18,6 +18,8 @@ mod error;
 mod features;
 mod graphs;
 mod ids;
+mod info;
+mod pairs;
 mod read;
 
 pub use column::{Categories, Column, Values};
@@ -27,4 +29,5 @@ pub use error::{Error, Result};
 pub use features::{Features, SparseRows};
 pub use graphs::Graphs;
 pub use ids::{Id, Ids, Texts};
+pub use info::Info;
 pub use read::{ReadOptions, read};

@@ -1,7 +1,10 @@
 //! Finds a path's format and hands it to that format's reader.
 
 pub(crate) mod benchmarks;
+mod folder;
+mod graph_files;
 mod molecules;
+mod network;
 mod options;
 pub(crate) mod source;
 mod table;
@@ -13,24 +16,45 @@ pub use options::ReadOptions;
 use self::table::{Opened, Table, names};
 use crate::{Dataset, Encoding, Error, Result};
 
+const FORMATS: &str = "tables (.csv, .tsv, .txt, .edges, .parquet, .xlsx), graph files (.graphml, .gml, \
+     .json), molecules (.smi, .sdf), and the TU, Planetoid, LINQS, OGB, .npz and .pkl benchmark layouts";
+
 /// Reads a file or folder in any supported format.
 ///
 /// With the `encoding` of a saved model, columns are read as the types that they had in training.
 pub fn read(path: &Path, options: &ReadOptions, encoding: Option<&Encoding>) -> Result<Dataset> {
-    let _ = encoding;
     if let Some(dataset) = benchmarks::read(path, options)? {
         return Ok(dataset);
+    }
+    if path.metadata().map_err(|cause| Error::input(path, cause))?.is_dir() {
+        return folder::read(path, options, encoding);
     }
     if let Some(dataset) = molecules::read(path, options)? {
         return Ok(dataset);
     }
-    if Table::is_named_like_one(path) {
-        let opened = Opened::new(path, options, &[])?;
-        if let Some(smiles) =
-            opened.head.find("--smiles", options.smiles.as_deref(), names::SMILES)?
-        {
-            return molecules::from_table(opened.finish()?, smiles, options);
-        }
+    if graph_files::is_named_like_one(path) {
+        return graph_files::read(path, vec![path.to_owned()], options, encoding);
     }
-    Err(Error::input(path, "not a format that glassgraph reads"))
+    if !Table::is_named_like_one(path) {
+        return Err(Error::input(
+            path,
+            format!("its name is not that of a format that glassgraph reads: {FORMATS}"),
+        ));
+    }
+    let opened = Opened::new(path, options, network::EDGE_TABLE_NAMES)?;
+    match smiles_column(&opened.head, options)? {
+        Some(smiles) => molecules::from_table(opened.finish()?, smiles, options),
+        None => network::read(opened, options, encoding),
+    }
+}
+
+/// The column that makes a table one of molecules, unless the options are those of edges.
+fn smiles_column(table: &Table, options: &ReadOptions) -> Result<Option<usize>> {
+    if options.smiles.is_none() && (options.source.is_some() || options.target.is_some()) {
+        return Ok(None);
+    }
+    let found = table.find("--smiles", options.smiles.as_deref(), names::SMILES)?;
+    let mut mentions =
+        (0..table.names.len()).filter(|&column| names::has_word(&table.names[column], "smiles"));
+    Ok(found.or(mentions.next().filter(|_| mentions.next().is_none())))
 }

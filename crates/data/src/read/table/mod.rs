@@ -15,7 +15,7 @@ mod times;
 mod values;
 mod xlsx;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
@@ -151,6 +151,21 @@ impl Table {
         exact.or_else(|| self.names.iter().position(|other| name_key(other) == key))
     }
 
+    /// [`Table::position`] for many names.
+    pub(crate) fn positions<'a>(
+        &self,
+        names: impl IntoIterator<Item = &'a String>,
+    ) -> Vec<Option<usize>> {
+        let columns = || self.names.iter().enumerate().rev();
+        let exact: HashMap<&String, usize> = columns().map(|(at, name)| (name, at)).collect();
+        let loose: HashMap<String, usize> =
+            columns().map(|(at, name)| (name_key(name), at)).collect();
+        names
+            .into_iter()
+            .map(|name| exact.get(name).or_else(|| loose.get(&name_key(name))).copied())
+            .collect()
+    }
+
     /// The columns' names, for a message.
     pub(crate) fn listed(&self) -> String {
         listed(self.names.iter().map(String::as_str))
@@ -181,7 +196,7 @@ impl Table {
 
     pub(crate) fn note(&mut self, note: impl Display) {
         let file = self.path.file_name().unwrap_or_default().display();
-        self.notes.push(format!("{file}: {note}"));
+        self.notes.push(format!("{file}: {note}."));
     }
 
     pub(crate) fn error(&self, message: impl Display) -> Error {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::names::has_word;
 use super::numbers::{Decimal, is_gap, is_missing, number, truth};
-use super::{ABSENT, Dictionary, Table, times};
+use super::{ABSENT, Dictionary, Header, Table, times};
 use crate::column::{Kind, category_order};
 use crate::{Categories, Result, Texts, Values};
 
@@ -103,7 +103,7 @@ impl Table {
             let is_code = sample.iter().any(is_padded)
                 || has_word(name, CODE_WORDS) && most(&is_integer)
                 || is_mixed();
-            let is_unix = has_word(name, TIME_WORDS)
+            let is_unix = (has_word(name, TIME_WORDS) || self.header == Header::Absent)
                 && sample.iter().all(|cell| value(cell).and_then(times::unix).is_some());
             Some(if is_unix {
                 Kind::Time
