@@ -186,7 +186,7 @@ pub fn planetoid() -> Files {
 
 pub fn linqs() -> Files {
     Files::one("p.content", "007\t0\t1\tSoft Matter\nb\t0.5\t0\tOptics\nc\t0\t0\tOptics\n")
-        .with("p.cites", "007\tb\nb\t007\nb\tc\nc\tc\nlost\tb\n")
+        .with("p.cites", "007\tb\n\"b\"\t007\nb\tc\nc\tc\nlost\tb\n")
 }
 
 /// The members of an `.npz` of three nodes. `joint` is `_` or `_matrix.`.

@@ -21,6 +21,20 @@ fn syn_keeps_its_masks_and_marks_edges_both_ways() {
 }
 
 #[test]
+fn ba2motif_has_truth_only_where_its_last_nodes_hold_a_motif() {
+    let truth = |pairs: &[[usize; 2]]| {
+        let mut adjacency = [[0; 25]; 25];
+        pairs.iter().for_each(|&[a, b]| (adjacency[a][b], adjacency[b][a]) = (1, 1));
+        let adjacency = py::array(&[1, 25, 25], adjacency.as_flattened());
+        let parts = [adjacency, py::array(&[1, 25, 1], &[1; 25]), py::array(&[1, 2], &[0, 1])];
+        read(pickled(&py::tuple(&parts))).edge_truth
+    };
+    let pairs = [[0, 20], [20, 21], [21, 22], [22, 23], [23, 24], [20, 24]];
+    assert_eq!(truth(&pairs), Some(vec![false, true, true, true, true, true]));
+    assert_eq!(truth(&pairs[..3]), None);
+}
+
+#[test]
 fn a_zip_of_several_says_how_to_pick_one() {
     let zip = Files::one("syn1.pkl", syn()).with("syn2.pkl", "not read").zip();
     let folder = Files::one("all.zip", zip).folder();

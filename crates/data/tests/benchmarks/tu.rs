@@ -47,7 +47,9 @@ fn packaging_makes_no_difference() {
 #[test]
 fn the_way_of_saving_makes_no_difference() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let ways: [&dyn Fn(&str) -> Vec<u8>; 9] = [
+    let ways: [&dyn Fn(&str) -> Vec<u8>; 11] = [
+        &|text| text.replace('\n', ",\n").into(),
+        &|text| format!("# made by savetxt\n{text}").into(),
         &|text| text.replace('\n', "\r\n").into(),
         &|text| text.replace('\n', "\r").into(),
         &|text| format!("\u{feff}\n{}", text.replace('\n', " \n\n")).into(),
@@ -59,6 +61,8 @@ fn the_way_of_saving_makes_no_difference() {
         &|text| utf16(&format!("\u{feff}{text}")),
     ];
     let expected = content(read(tu().folder()));
+    let padded = tu().with("T_A.txt", [&tu().0["T_A.txt"][..], b",\n,\n"].concat());
+    assert_eq!(content(read(padded.folder())), expected);
     for (number, way) in ways.iter().enumerate() {
         let mut files = tu();
         files.0.values_mut().for_each(|bytes| *bytes = way(str::from_utf8(bytes).unwrap()));

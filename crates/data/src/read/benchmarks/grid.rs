@@ -68,11 +68,17 @@ impl Cell for f64 {
 /// Parses one cell, or says why it cannot.
 #[inline]
 pub(super) fn parse_cell<T: Cell>(text: &[u8]) -> Outcome<T> {
-    let text = match text.trim_ascii() {
-        [b'"', quoted @ .., b'"'] => quoted.trim_ascii(),
-        bare => bare,
-    };
+    let text = bare(text);
     T::parse(text).ok_or_else(|| complaint(text, T::KIND))
+}
+
+/// A cell without the spaces and quotes around it.
+#[inline]
+pub(super) fn bare(cell: &[u8]) -> &[u8] {
+    match cell.trim_ascii() {
+        [b'"', quoted @ .., b'"'] => quoted.trim_ascii(),
+        unquoted => unquoted,
+    }
 }
 
 #[cold]
@@ -104,10 +110,18 @@ impl<T: Cell> Grid<T> {
     pub fn read(bundle: &mut Bundle, name: &str, mut width: Option<usize>) -> Result<Self> {
         let (mut values, mut shifts) = (Vec::new(), Vec::new());
         let (mut row, mut next_line) = (0, 0);
-        bundle.each_line(name, |number, line| {
+        let has_gaps = T::parse(b"").is_some();
+        bundle.each_line(name, |number, mut line| {
+            // Spreadsheets pad rows with separators, and NumPy writes a header as a comment.
+            while !has_gaps && let [rest @ .., b',' | b';' | b'\t' | b' '] = line {
+                line = rest;
+            }
+            if matches!(line, [] | [b'#', b' ', ..]) {
+                return Ok(());
+            }
             let before = values.len();
             let mut push = |cell| parse_cell(cell).map(|value| values.push(value));
-            if line.iter().any(|&byte| byte == b',') {
+            if line.contains(&b',') {
                 line.split(|&byte| byte == b',').try_for_each(&mut push)?;
             } else {
                 let cells = line.trim_ascii().split(|&byte| matches!(byte, b'\t' | b';'));
@@ -172,6 +186,19 @@ impl<T: Copy> Grid<T> {
     /// The given rows, in that order.
     pub fn select(mut self, rows: &[u32]) -> Self {
         self.values = select_rows(&self.values, self.width, rows);
+        self
+    }
+}
+
+impl Grid<f64> {
+    /// Drops a last column of nothing but gaps, as a separator at the end of each line makes.
+    pub fn without_empty_end(mut self) -> Self {
+        let width = self.width - 1;
+        if width > 0 && self.column(width).iter().all(|value| value.is_nan()) {
+            self.values =
+                self.values.chunks(self.width).flat_map(|row| &row[..width]).copied().collect();
+            self.width = width;
+        }
         self
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::bundle::Bundle;
-use super::grid::{as_text, parse_cell};
+use super::grid::{as_text, bare, parse_cell};
 use super::listing::Listing;
 use super::parts::{NODE_ATTRIBUTES, matrix_column};
 use crate::{Categories, Dataset, Features, Ids, Labels, Level, Result, SparseRows, Texts};
@@ -14,7 +14,7 @@ pub(super) fn read(bundle: &mut Bundle, stem: &str, directed: bool) -> Result<Da
     let (mut words, mut entries) = (None, Vec::new());
     bundle.each_line(&content, |_, line| {
         let mut cells = cells(line);
-        let (Some(id), Some(class)) = (cells.next(), cells.next_back()) else {
+        let (Some(id @ [_, ..]), Some(class @ [_, ..])) = (cells.next(), cells.next_back()) else {
             return Err("a row needs an id, any features and a class, with tabs between".into());
         };
         let mut width = 0;
@@ -41,7 +41,7 @@ pub(super) fn read(bundle: &mut Bundle, stem: &str, directed: bool) -> Result<Da
 
     let (mut arcs, mut strays, mut first_stray) = (Vec::new(), 0, None);
     bundle.each_line(&cites, |number, line| {
-        let [cited, citing] = cells(line).collect::<Vec<_>>()[..] else {
+        let [cited, citing] = cells(line.trim_ascii()).collect::<Vec<_>>()[..] else {
             return Err("a row needs two ids: the cited paper, then the citing one".into());
         };
         let ends = [as_text(citing)?, as_text(cited)?];
@@ -75,8 +75,7 @@ pub(super) fn read(bundle: &mut Bundle, stem: &str, directed: bool) -> Result<Da
 
 /// Tabs part the cells, or spaces in a line without tabs.
 fn cells(line: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
-    let line = line.trim_ascii();
     let separator = if line.contains(&b'\t') { b'\t' } else { b' ' };
-    let cells = line.split(move |&byte| byte == separator).map(<[u8]>::trim_ascii);
+    let cells = line.split(move |&byte| byte == separator).map(bare);
     cells.filter(move |cell| separator == b'\t' || !cell.is_empty())
 }

@@ -96,7 +96,11 @@ fn ba2motif([adjacency, features, labels]: [Value; 3], directed: bool) -> Outcom
     let (graphs, nodes) = (listing.sizes.len(), listing.sizes[0]);
     // The file marks no motif, but in the published graphs it is the last five nodes of 25.
     let in_motif = |ends: &[u32; 2]| ends.iter().all(|node| node % 25 >= 20);
-    listing.truth = (nodes == 25).then(|| listing.arcs.iter().map(in_motif).collect());
+    let has_motif = |arcs: &[[u32; 2]]| arcs.iter().filter(|ends| in_motif(ends)).count() >= 10;
+    let by_graph = listing.arcs.chunk_by(|a, b| a[0] / 25 == b[0] / 25);
+    if nodes == 25 && by_graph.filter(|arcs| has_motif(arcs)).count() == graphs {
+        listing.truth = Some(listing.arcs.iter().map(in_motif).collect());
+    }
     let features = shaped(features, "features", &[graphs, nodes], 1)?;
     let labels = shaped(labels, "labels", &[graphs], 1)?;
     describe(listing.merge(Level::Graph, directed), features, &labels)

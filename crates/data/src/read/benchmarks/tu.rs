@@ -67,7 +67,7 @@ pub(super) fn read(bundle: &mut Bundle, stem: &str, directed: Option<bool>) -> R
     let per_item = if is_network { per_node } else { (last, "graphs in the graph indicator") };
     if let Some(grid) = labels {
         grid.expect_rows(per_item.0, per_item.1)?;
-        let grid = grid.select(&rows);
+        let grid = grid.select(&rows).without_empty_end();
         dataset.labels = Some(match answers[0] {
             "graph_labels" => classes_or_targets(&grid, answers[0]),
             name => Labels::Numbers(named_columns(&grid, name)),
