@@ -138,6 +138,11 @@ fn failures_leave_nothing() {
         mirror.assert_fails("T", words);
     }
     Mirror::of(files::planetoid().without("ind.cora.graph")).assert_fails("cora", "status 404");
+    for name in files::planetoid().0.into_keys() {
+        let mut files = files::planetoid();
+        files.0.get_mut(&name).unwrap().truncate(2);
+        Mirror::of(files).assert_fails("cora", &name);
+    }
 }
 
 #[test]

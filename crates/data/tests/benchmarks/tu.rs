@@ -47,7 +47,8 @@ fn packaging_makes_no_difference() {
 #[test]
 fn the_way_of_saving_makes_no_difference() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let ways: [&dyn Fn(&str) -> Vec<u8>; 11] = [
+    type Way<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let ways: [Way; 11] = [
         &|text| text.replace('\n', ",\n").into(),
         &|text| format!("# made by savetxt\n{text}").into(),
         &|text| text.replace('\n', "\r\n").into(),

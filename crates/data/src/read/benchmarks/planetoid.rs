@@ -47,6 +47,10 @@ pub(super) fn read(bundle: &mut Bundle, stem: &str, directed: bool) -> Result<Da
         [rows, _] if rows <= known => Ok(rows),
         _ => Err("its rows are not the first rows of `ally`".into()),
     })?;
+    // `x` only repeats rows of `allx`, but a damaged one must not pass as a whole download.
+    if bundle.has(&file("x")) {
+        bundle.unpickle(&file("x"), features)?;
+    }
     let (nodes, arcs) = bundle.unpickle(&file("graph"), |value| graph(value, known + tested))?;
 
     // Each node's row in `allx` followed by `tx`.
