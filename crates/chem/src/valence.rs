@@ -92,9 +92,8 @@ pub(crate) fn find_dative_bonds(graph: &mut Graph, implied: &mut [Implied]) {
         let donates = |link: Link| to_metal(&link) && graph.share(index, link.bond) == 0;
         if overfull || graph.links_of(index, BondOrder::Dative).any(donates) {
             let implied = std::mem::replace(&mut implied[index as usize], Implied::Nothing);
-            if !atom.aromatic {
-                graph.atoms[index as usize].hydrogens +=
-                    implied.hydrogens(&atom, valence - i32::from(overfull));
+            if !overfull && !atom.aromatic {
+                graph.atoms[index as usize].hydrogens += implied.hydrogens(&atom, valence);
             }
             for link in singles {
                 let bond = &mut graph.bonds[link.bond as usize];

@@ -30,4 +30,4 @@ pub use features::{Features, SparseRows};
 pub use graphs::Graphs;
 pub use ids::{Id, Ids, Texts};
 pub use info::Info;
-pub use read::{ReadOptions, read};
+pub use read::{MoleculeBuilder, ReadOptions, read};

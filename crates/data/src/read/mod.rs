@@ -11,9 +11,10 @@ mod table;
 
 use std::path::Path;
 
+pub use molecules::MoleculeBuilder;
 pub use options::ReadOptions;
 
-use self::table::{Opened, Table, names};
+use self::table::{Opened, Table};
 use crate::{Dataset, Encoding, Error, Result};
 
 const FORMATS: &str = "tables (.csv, .tsv, .txt, .edges, .parquet, .xlsx), graph files (.graphml, .gml, \
@@ -42,19 +43,8 @@ pub fn read(path: &Path, options: &ReadOptions, encoding: Option<&Encoding>) -> 
         ));
     }
     let opened = Opened::new(path, options, network::EDGE_TABLE_NAMES)?;
-    match smiles_column(&opened.head, options)? {
+    match molecules::smiles_column(&opened.head, options)? {
         Some(smiles) => molecules::from_table(opened.finish()?, smiles, options),
         None => network::read(opened, options, encoding),
     }
-}
-
-/// The column that makes a table one of molecules, unless the options are those of edges.
-fn smiles_column(table: &Table, options: &ReadOptions) -> Result<Option<usize>> {
-    if options.smiles.is_none() && (options.source.is_some() || options.target.is_some()) {
-        return Ok(None);
-    }
-    let found = table.find("--smiles", options.smiles.as_deref(), names::SMILES)?;
-    let mut mentions =
-        (0..table.names.len()).filter(|&column| names::has_word(&table.names[column], "smiles"));
-    Ok(found.or(mentions.next().filter(|_| mentions.next().is_none())))
 }

@@ -1,0 +1,143 @@
+//! SDF files: molfiles, each followed by its data fields and a line of `$$$$`.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use glassgraph_chem::{Error as Unreadable, Molecule, molfile_title};
+
+use super::columns::{ID, Roles};
+use super::lines::{Lines, MAX_RECORD_BYTES, too_long};
+use super::records::Records;
+use super::refuse_network_options;
+use crate::column::name_key;
+use crate::read::table::{Table, names};
+use crate::{Dataset, Error, ReadOptions, Result, Texts};
+
+/// About this much text is in memory at a time.
+const BATCH_BYTES: usize = 4 << 20;
+const END: &str = "\nM  END";
+
+pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Dataset> {
+    refuse_network_options(path, options)?;
+    if options.smiles.is_some() {
+        return Err(Error::Usage(format!(
+            "--smiles does not apply to {}: its structures are molfiles",
+            path.display()
+        )));
+    }
+    let (mut lines, mut records) = (Lines::open(path)?, Records::default());
+    let mut fields = Fields::new(path, options);
+    let (mut batch, mut record, mut start) = (Texts::default(), String::new(), 1);
+    loop {
+        let line = lines.next()?;
+        let is_last = line.is_none();
+        if let Some((_, line)) = line.filter(|(_, line)| line.trim() != "$$$$") {
+            record.extend([line, "\n"]);
+            if record.len() > MAX_RECORD_BYTES {
+                return Err(too_long(path, start));
+            }
+            continue;
+        }
+        // Blank lines at the end, or the end-of-file mark of DOS, are not a record.
+        if !is_last
+            || !record.trim_end_matches(|c: char| c.is_whitespace() || c.is_control()).is_empty()
+        {
+            fields.push(start, &record);
+            batch.push(&record);
+        }
+        if is_last || batch.as_str().len() >= BATCH_BYTES {
+            records.parse(batch.len(), |at| structure(batch.get(at)));
+            batch = Texts::default();
+        }
+        let Some((number, _)) = line else { break };
+        record.clear();
+        start = number.saturating_add(1);
+    }
+    let roles = Roles::choose(&fields.table, None, Some(0), options)?;
+    records.into_dataset(fields.table, &roles, "SDF".into())
+}
+
+/// Molfiles that were joined without a separator must not pass for the first of them.
+fn structure(record: &str) -> Result<Molecule, Unreadable> {
+    let Some(second_end) = memchr::memmem::find_iter(record.as_bytes(), END).nth(1) else {
+        return Molecule::from_molfile(record);
+    };
+    let line = record[..=second_end].lines().count() + 1;
+    Err(Unreadable::Molfile {
+        line,
+        problem: "a second molfile ends with no `$$$$` before it".into(),
+    })
+}
+
+/// A table of titles and data fields. Only fields that may be used have their values kept.
+struct Fields<'a> {
+    table: Table,
+    options: &'a ReadOptions,
+    /// Each field's column, by its name as written and by its [`name_key`].
+    by_name: HashMap<String, usize>,
+    by_key: HashMap<String, usize>,
+    kept: Vec<usize>,
+}
+
+impl<'a> Fields<'a> {
+    fn new(path: &Path, options: &'a ReadOptions) -> Self {
+        let table = Table {
+            path: path.to_owned(),
+            names: vec!["(title line)".into()],
+            columns: vec![Texts::default()],
+            is_text: true,
+            ..Table::default()
+        };
+        Self { table, options, by_name: HashMap::new(), by_key: HashMap::new(), kept: Vec::new() }
+    }
+
+    fn push(&mut self, line: u32, record: &str) {
+        let row = self.table.len();
+        self.table.columns[0].push(molfile_title(record));
+        let data = memchr::memmem::find(record.as_bytes(), END.as_bytes())
+            .map_or("", |end| &record[end..]);
+        let mut lines = data.lines().map(str::trim).peekable();
+        while let Some(line) = lines.next() {
+            let Some(column) = field_name(line).map(|name| self.column(name)) else { continue };
+            if self.kept.contains(&column) && self.table.columns[column].len() == row {
+                let is_value = |line: &&str| !line.is_empty() && field_name(line).is_none();
+                let value: Vec<&str> = std::iter::from_fn(|| lines.next_if(is_value)).collect();
+                self.table.columns[column].push(&value.join(" "));
+            }
+        }
+        for &column in &self.kept {
+            if self.table.columns[column].len() == row {
+                self.table.columns[column].push("");
+            }
+        }
+        self.table.lines.push(line);
+    }
+
+    /// Spellings of one name share a column, unless an option asks for one of them exactly.
+    fn column(&mut self, name: &str) -> usize {
+        if let Some(&column) = self.by_name.get(name) {
+            return column;
+        }
+        let (key, new) = (name_key(name), self.table.names.len());
+        let is_usual =
+            [ID, names::LABEL, names::SPLIT].iter().any(|names| names.contains(&key.as_str()));
+        let is_wanted =
+            is_usual || self.options.named_columns().any(|asked| name_key(asked) == key);
+        let is_exact = self.options.named_columns().any(|asked| asked == name);
+        let column = if is_exact { new } else { *self.by_key.entry(key).or_insert(new) };
+        if column == new {
+            let blanks = if is_wanted { self.table.len() } else { 0 };
+            self.table.names.push(name.to_owned());
+            self.table.columns.push(std::iter::repeat_n("", blanks).collect());
+            self.kept.extend(is_wanted.then_some(column));
+        }
+        self.by_name.insert(name.to_owned(), column);
+        column
+    }
+}
+
+/// The name in a line such as `>  <LogP>  (12)`.
+fn field_name(line: &str) -> Option<&str> {
+    let (_, rest) = line.strip_prefix('>')?.split_once('<')?;
+    Some(rest.rsplit_once('>')?.0.trim())
+}
