@@ -47,8 +47,11 @@ fn fields_mean_what_smiles_says() {
         (v3000("7 N 0 0 0 0 CH-\nG=1 MASS=15\n3 C 0 0 0 0 RAD=2\n", "1 1 3 7\n"), "[NH3+][CH2]"),
         (v3000("1 N 0 0 0 0\n2 Pt 0 0 0 0\n3 K 0 0 0 0 VAL=-1\n", "1 9 1 2\n"), "N->[Pt].[K]"),
         (
-            v3000("1 Cl 0 0 0 0 CHG=-1 VAL=1\n2 Pt 0 0 0 0\n3 Pd 0 0 0 0\n", "1 9 1 2\n2 1 1 3\n"),
-            "[Pt][Cl-][Pd]",
+            v3000(
+                "1 S 0 0 0 0 CHG=-1 VAL=2\n2 Pt 0 0 0 0\n3 Pd 0 0 0 0\n4 C 0 0 0 0\n",
+                "1 9 1 2\n2 1 1 3\n3 1 1 4\n",
+            ),
+            "[Pt][S-](C)[Pd]",
         ),
     ] {
         let molecule = Molecule::from_molfile(&molfile).expect(smiles);

@@ -72,7 +72,7 @@ fn rejected_records_shift_nothing() {
     assert_eq!(rejected(&table), [(4, "1"), (6, "2")]);
     assert_eq!(table.reading.rejected[1].reason, "the molecule is empty");
     for name in ["a.smi", "a.csv"] {
-        let bare = read(name, "C1CC\n\nCCO\nCCN\n");
+        let bare = read(name, "C1CC\nCCO\n\nCCN\n");
         assert_eq!(
             (ids(&bare), rejected(&bare)),
             (vec!["1".into(), "2".into()], vec![(1, "0")]),
@@ -121,6 +121,7 @@ fn a_usual_name_that_does_not_fit_is_left_with_a_note() {
 
 #[test]
 fn codes_and_edge_tables_are_not_molecules() {
+    assert!(read("a.csv", "a,parent_smiles\nN,CO\nF,NO\n").is_molecules());
     for text in ["a,b\nN,CO\nF,NO\nN,NO\n", "from,to\nCCO,CCN\nCCN,CCC\n"] {
         let dataset = read_as("a.csv", text, &ReadOptions::default());
         assert!(!dataset.is_ok_and(|dataset| dataset.is_molecules()), "{text}");

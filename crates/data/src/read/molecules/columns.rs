@@ -50,13 +50,15 @@ pub(crate) fn smiles_column(table: &Table, options: &ReadOptions) -> Result<Opti
     let mut found: Vec<usize> =
         usable(table, options).filter(|&at| holds_smiles(table, at)).collect();
     let says_so = |at: &usize| name_key(&table.names[*at]).contains("smiles");
-    if found.iter().any(says_so) {
+    if found.is_empty() {
+        found.extend(usable(table, options).filter(says_so));
+    } else if found.iter().any(says_so) {
         found.retain(says_so);
     }
     if found.len() > 1 {
         let names = listed(found.iter().map(|&at| table.names[at].as_str()));
         return Err(table.error(format!(
-            "columns {names} all hold SMILES; choose one with --smiles, or name an edge's ends with --source and --target"
+            "columns {names} may each hold the SMILES; choose one with --smiles, or name an edge's ends with --source and --target"
         )));
     }
     Ok(found.pop())
