@@ -114,8 +114,8 @@ impl Adjacency {
 pub(crate) struct Grouped {
     offsets: Vec<usize>,
     pub(crate) blocks: Vec<usize>,
-    /// The row at each link's other end.
-    pub(crate) far: Vec<u32>,
+    far: Vec<u32>,
+    far_rows: usize,
     pub(crate) weights: Vec<f32>,
     pub(crate) edges: Vec<u32>,
     pub(crate) kinds: Vec<u32>,
@@ -145,11 +145,23 @@ impl Grouped {
             (far[at], weights[at], edges[at], kinds[at]) =
                 (link.source, link.weight, link.edge, link.kind);
         });
-        Self { offsets, blocks, far, weights, edges, kinds }
+        let far_rows = far.iter().max().map_or(0, |&row| row as usize + 1);
+        Self { offsets, blocks, far, far_rows, weights, edges, kinds }
     }
 
     fn rows(&self) -> usize {
         self.offsets.len() - 1
+    }
+
+    /// The row at each link's other end.
+    #[inline(always)]
+    pub(crate) fn far(&self) -> &[u32] {
+        &self.far
+    }
+
+    /// More than any of [`Grouped::far`].
+    pub(crate) fn far_rows(&self) -> usize {
+        self.far_rows
     }
 
     /// The positions of one row's links.

@@ -137,3 +137,19 @@ fn log_partition() {
         assert_agree(rng, &[Some(units)], || op.clone().apply(), || op.clone().composed());
     }
 }
+
+#[test]
+fn cross_entropy() {
+    for seed in 0..24 {
+        let rng = &mut Rng::with_seed(seed);
+        let (rows, classes) = (rng.usize(1..900), WIDTHS[seed as usize % 8]);
+        let spread = rng.choice([1.0, 100.0]).unwrap();
+        let logits = (random(rng, rows, classes) * spread).detach().require_grad();
+        let target = |_| Target {
+            class: rng.u32(..classes as u32),
+            weight: rng.f32() * f32::from(rng.bool()),
+        };
+        let op = CrossEntropy { logits: logits.clone(), targets: (0..rows).map(target).collect() };
+        assert_agree(rng, &[Some(logits)], || op.clone().apply(), || op.clone().composed());
+    }
+}

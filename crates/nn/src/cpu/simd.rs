@@ -216,10 +216,18 @@ pub(crate) fn add_rows(sums: &mut [f32], values: &[f32]) {
     });
 }
 
+/// Replaces each `x` by `exp((x − shift) · scale)`.
+#[inline(always)]
+pub(crate) fn exponentiate(values: &mut [f32], shift: f32, scale: f32) {
+    for value in values {
+        *value = exp((*value - shift) * scale);
+    }
+}
+
 /// `eˣ` for `|x| < 87`, to about one part in 10⁷, in a form that vectorises: `2ⁿ · eʳ`, with `eʳ`
 /// from its Taylor series.
 #[inline(always)]
-pub(crate) fn exp(x: f32) -> f32 {
+fn exp(x: f32) -> f32 {
     /// Adding this rounds to a whole number, which lands in the low bits.
     const ROUND: f32 = 12_582_912.0;
     /// `ln 2` in two parts, the first short enough to multiply exactly.

@@ -16,7 +16,8 @@ pub enum Activation {
 }
 
 impl Activation {
-    pub(crate) fn composed(self, x: Tensor<2>) -> Tensor<2> {
+    /// This activation by itself, from stock operations.
+    pub fn composed(self, x: Tensor<2>) -> Tensor<2> {
         match self {
             Self::Identity => x,
             Self::Relu => relu(x),
@@ -40,34 +41,51 @@ impl Activation {
     /// Activates values that start at position `first` of their matrix. A NaN is let through, so
     /// that it reaches the loss.
     pub(crate) fn forward(self, values: &mut [f32], first: usize) {
-        let slope = self.slope();
-        vectorized!(|_| match self {
+        match self {
             Self::Identity => {}
-            Self::Relu => {
-                for value in values {
-                    *value = if *value <= 0.0 { 0.0 } else { *value };
-                }
-            }
+            Self::Relu => vectorized!(|_| rectify(values)),
             Self::ReluDropout(rate, noise) => {
-                let mut position = first as u32;
-                for value in values {
-                    let off = (*value <= 0.0) | is_dropped(noise, position, rate);
-                    *value = if off { 0.0 } else { *value * slope };
-                    position = position.wrapping_add(1);
-                }
+                vectorized!(|_| rectify_and_drop(values, first as u32, rate, self.slope(), noise));
             }
-        });
+        }
     }
 
     /// Takes the `gradient` of an `output` back through this activation.
     pub(crate) fn backward(self, gradient: &mut [f32], output: &[f32]) {
         if self != Self::Identity {
-            let slope = self.slope();
-            vectorized!(|_| for (gradient, &output) in gradient.iter_mut().zip(output) {
-                *gradient = if output > 0.0 { *gradient * slope } else { 0.0 };
-            });
+            vectorized!(|_| mask(gradient, output, self.slope()));
         }
     }
+}
+
+// These loops vectorise only as functions, whose arguments are known not to overlap, and only
+// without a branch.
+
+#[inline(always)]
+fn rectify(values: &mut [f32]) {
+    for value in values {
+        *value = zero_if(*value <= 0.0, *value);
+    }
+}
+
+#[inline(always)]
+fn rectify_and_drop(values: &mut [f32], mut position: u32, rate: f32, slope: f32, noise: Noise) {
+    for value in values {
+        *value = zero_if((*value <= 0.0) | is_dropped(noise, position, rate), *value * slope);
+        position = position.wrapping_add(1);
+    }
+}
+
+#[inline(always)]
+fn mask(gradient: &mut [f32], output: &[f32], slope: f32) {
+    for (gradient, &output) in gradient.iter_mut().zip(output) {
+        *gradient = zero_if(output <= 0.0, *gradient * slope);
+    }
+}
+
+#[inline(always)]
+fn zero_if(condition: bool, value: f32) -> f32 {
+    f32::from_bits(value.to_bits() & u32::from(condition).wrapping_sub(1))
 }
 
 #[inline(always)]

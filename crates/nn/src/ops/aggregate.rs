@@ -4,7 +4,7 @@ use std::sync::Arc;
 use burn::tensor::activation::relu;
 use burn::tensor::{IndexingUpdateOp, Tensor};
 
-use crate::adjacency::Grouped;
+use super::sums::Sums;
 use crate::cpu::simd::{add_rows, for_strips};
 use crate::cpu::{self, Kernel, Matrix, blocks};
 use crate::{Activation, Adjacency, Link, column, indices};
@@ -78,11 +78,12 @@ struct Fused {
 impl Kernel<4> for Fused {
     fn forward(&self, [x, gates, terms, bias]: &[Option<Matrix>; 4]) -> Matrix {
         let x = x.as_ref().expect("the first input is present");
-        let pass = Sum::new(&self.adjacency, self.adjacency.by_target(), x, gates);
+        let links = self.adjacency.by_target();
         let work = |rows: Range<usize>, out: &mut [f32]| {
+            let sums = Sums::new(&self.adjacency, links, &rows, x, gates.as_ref());
             match terms {
-                Some(terms) => pass.with_terms(&rows, terms.values(), out),
-                None => pass.plain(&rows, out),
+                Some(terms) => sums.with_terms(terms.values(), out),
+                None => sums.plain(out),
             }
             if let Some(bias) = bias.as_ref().map(Matrix::values) {
                 for_strips!(x.width, 4, |strip| for row in 0..rows.len() {
@@ -91,7 +92,7 @@ impl Kernel<4> for Fused {
             }
             self.activation.forward(out, rows.start * x.width);
         };
-        blocks::build(&pass.links.blocks, x.width, work, |(), ()| ()).0
+        blocks::build(&links.blocks, x.width, work, |(), ()| ()).0
     }
 
     fn backward(
@@ -116,20 +117,20 @@ impl Kernel<4> for Fused {
         });
 
         let links = self.adjacency.by_source();
-        let pass = Sum::new(&self.adjacency, links, &gradient, gates);
         let slots = terms.as_ref().map(|terms| (terms, self.adjacency.kind_slots()));
         let work = |rows: Range<usize>, of_x: &mut [f32]| {
+            let sums = Sums::new(&self.adjacency, links, &rows, &gradient, gates.as_ref());
             let count = if gates_wanted { links.span(&rows).len() } else { 0 };
             let (mut of_links, mut of_slots) = (vec![0.0; count], Vec::new());
             if let Some((terms, slots)) = slots {
                 let block = links.blocks.partition_point(|&bound| bound < rows.start);
                 of_slots.resize(slots.kinds[block].len() * width, 0.0);
                 let outputs = [of_x, &mut of_links, &mut of_slots];
-                pass.through_terms(&rows, x.values(), terms.values(), &slots.slots, outputs);
+                sums.through_terms(x.values(), terms.values(), &slots.slots, outputs);
             } else {
-                pass.plain(&rows, of_x);
+                sums.plain(of_x);
                 if gates_wanted {
-                    pass.dots(&rows, x.values(), &mut of_links);
+                    sums.dots(x.values(), &mut of_links);
                 }
             }
             vec![(of_links, of_slots)]
@@ -152,99 +153,5 @@ impl Kernel<4> for Fused {
             Matrix::new(sums, terms.rows, width)
         });
         [Some(of_x), of_gates, of_terms, of_bias]
-    }
-}
-
-/// Sums over each row's links of the `values` at their far ends: inputs on the way forward,
-/// gradients on the way back.
-struct Sum<'a> {
-    links: &'a Grouped,
-    self_term: bool,
-    gates: Option<&'a [f32]>,
-    values: &'a [f32],
-    width: usize,
-}
-
-impl<'a> Sum<'a> {
-    fn new(
-        adjacency: &Adjacency,
-        links: &'a Grouped,
-        values: &'a Matrix,
-        gates: &'a Option<Matrix>,
-    ) -> Self {
-        let (self_term, gates) = (adjacency.has_self_term(), gates.as_ref().map(Matrix::values));
-        Self { links, self_term, gates, values: values.values(), width: values.width }
-    }
-
-    #[inline(always)]
-    fn factor(&self, link: usize) -> f32 {
-        match self.gates {
-            Some(gates) => self.links.weights[link] * gates[self.links.edges[link] as usize],
-            None => self.links.weights[link],
-        }
-    }
-
-    fn plain(&self, rows: &Range<usize>, out: &mut [f32]) {
-        let Self { links, values, self_term, .. } = *self;
-        for_strips!(self.width, 8, |strip| for row in rows.clone() {
-            let mut sum = if self_term { strip.load(values, row) } else { strip.splat(0.0) };
-            for link in links.range(row) {
-                let far = strip.load(values, links.far[link] as usize);
-                sum = far.mul_add(strip.splat(self.factor(link)), sum);
-            }
-            strip.store(out, row - rows.start, sum);
-        });
-    }
-
-    fn with_terms(&self, rows: &Range<usize>, terms: &[f32], out: &mut [f32]) {
-        let Self { links, values, self_term, .. } = *self;
-        for_strips!(self.width, 8, |strip| for row in rows.clone() {
-            let mut sum = if self_term { strip.load(values, row) } else { strip.splat(0.0) };
-            for link in links.range(row) {
-                let far = strip.load(values, links.far[link] as usize);
-                let message = (far + strip.load(terms, links.kinds[link] as usize)).relu();
-                sum = message.mul_add(strip.splat(self.factor(link)), sum);
-            }
-            strip.store(out, row - rows.start, sum);
-        });
-    }
-
-    /// The gradient of each link's factor, when its message is `x[row]`.
-    fn dots(&self, rows: &Range<usize>, x: &[f32], of_links: &mut [f32]) {
-        let Self { links, values, .. } = *self;
-        let first = links.span(rows).start;
-        for_strips!(self.width, 8, |strip| for row in rows.clone() {
-            let message = strip.load(x, row);
-            for link in links.range(row) {
-                of_links[link - first] += message.dot(strip.load(values, links.far[link] as usize));
-            }
-        });
-    }
-
-    /// The gradients of `x`, of each link's factor (if there is room) and of the block's terms.
-    fn through_terms(
-        &self,
-        rows: &Range<usize>,
-        x: &[f32],
-        terms: &[f32],
-        slots: &[u32],
-        [of_x, of_links, of_slots]: [&mut [f32]; 3],
-    ) {
-        let Self { links, values, self_term, .. } = *self;
-        let first = links.span(rows).start;
-        for_strips!(self.width, 4, |strip| for row in rows.clone() {
-            let mut sum = if self_term { strip.load(values, row) } else { strip.splat(0.0) };
-            for link in links.range(row) {
-                let inner = strip.load(x, row) + strip.load(terms, links.kinds[link] as usize);
-                let passed = strip.load(values, links.far[link] as usize).where_positive(inner);
-                if let Some(of_link) = of_links.get_mut(link - first) {
-                    *of_link += passed.dot(inner);
-                }
-                let of_inner = passed * strip.splat(self.factor(link));
-                strip.add_to(of_slots, slots[link] as usize, of_inner);
-                sum = sum + of_inner;
-            }
-            strip.store(of_x, row - rows.start, sum);
-        });
     }
 }

@@ -3,7 +3,7 @@ use std::ops::Range;
 use burn::tensor::Tensor;
 
 use crate::cpu::product::{TILE_ROWS, add_product, add_transposed_product};
-use crate::cpu::simd::{add_rows, exp, vectorized};
+use crate::cpu::simd::{add_rows, exponentiate, vectorized};
 use crate::cpu::{self, Kernel, Matrix, blocks};
 
 /// The denominator of a contrastive loss: `y[i] = log Σ exp(u[i] · u[j] / temperature)`, over all
@@ -49,9 +49,7 @@ impl Fused {
         let columns = Matrix::new(units.slice(tile).to_vec(), tile.len(), units.width).transposed();
         let mut terms = vec![0.0; units.rows * tile.len()];
         add_product(&mut terms, units.values(), &columns, tile.len());
-        vectorized!(|_| for term in &mut terms {
-            *term = exp((*term - 1.0) * self.sharpness);
-        });
+        vectorized!(|_| exponentiate(&mut terms, 1.0, self.sharpness));
         tile.clone().for_each(|row| terms[row * tile.len() + row - tile.start] = 0.0);
         terms
     }
@@ -85,14 +83,19 @@ impl Kernel<1> for Fused {
             let outs = out.chunks_mut(TILE_ROWS * units.width);
             for (tile, out) in blocks::tiles(rows, TILE_ROWS).zip(outs) {
                 let mut terms = self.terms(units, &tile);
-                vectorized!(|_| for (terms, far) in terms.chunks_mut(tile.len()).zip(&pulls) {
-                    for (term, near) in terms.iter_mut().zip(&pulls[tile.clone()]) {
-                        *term *= near + far;
-                    }
-                });
+                vectorized!(|_| weigh(&mut terms, &pulls, &pulls[tile.clone()]));
                 add_transposed_product(out, &terms, units.values(), units.width);
             }
         };
         [Some(blocks::build(&blocks::even(units.rows), units.width, work, |(), ()| ()).0)]
+    }
+}
+
+#[inline(always)]
+fn weigh(terms: &mut [f32], of_rows: &[f32], of_columns: &[f32]) {
+    for (terms, of_row) in terms.chunks_mut(of_columns.len()).zip(of_rows) {
+        for (term, of_column) in terms.iter_mut().zip(of_columns) {
+            *term *= of_row + of_column;
+        }
     }
 }

@@ -2,13 +2,16 @@
 
 mod activation;
 mod aggregate;
+mod cross_entropy;
 mod dense;
 mod log_partition;
 mod moments;
 mod norm;
+mod sums;
 
 pub use activation::Activation;
 pub use aggregate::Aggregate;
+pub use cross_entropy::{CrossEntropy, Target};
 pub use dense::Dense;
 pub use log_partition::LogPartition;
 pub use moments::Moments;
