@@ -78,6 +78,21 @@ impl Embedder {
         Ok(Embedding { dim: self.settings().dim, vectors, scores })
     }
 
+    /// Each encoder layer's output on the weighted graphs, with a row per node.
+    pub fn layers(&self, inputs: &Inputs) -> Vec<Vec<f32>> {
+        let mut all = vec![Vec::new(); self.settings().layers];
+        for layers in self.each_batch(inputs, |_, _, layers| layers) {
+            all.iter_mut().zip(layers).for_each(|(all, layer)| all.extend(to_vec(layer)));
+        }
+        all
+    }
+
+    /// This model as it was before training.
+    #[must_use]
+    pub fn untrained(&self) -> Self {
+        Self { network: self.description.network().valid(), description: self.description.clone() }
+    }
+
     fn each_batch<T: Send>(
         &self,
         inputs: &Inputs,

@@ -1,1 +1,44 @@
-//! glassgraph-models
+//! The models, their training and their files.
+//!
+//! A [`Trainer`] fits INGENIOUS to [`Inputs`](glassgraph_data::Inputs), which hold no labels, one
+//! step at a time, so that its caller can show progress, stop, and keep checkpoints. It ends as an
+//! [`Embedder`], which gives an [`Embedding`] of any data that has the columns it was trained on.
+//!
+//! ```
+//! use glassgraph_data::{Encoding, generate};
+//! use glassgraph_models::{Settings, Trainer};
+//!
+//! let dataset = generate::ba2motifs(8, 0);
+//! let encoding = Encoding::fit(&dataset);
+//! let inputs = encoding.apply(&dataset)?;
+//! let settings = Settings { epochs: 2, ..Settings::default() };
+//! let mut trainer = Trainer::new(&inputs, dataset.level, encoding.clone(), settings)?;
+//! while !trainer.is_done() {
+//!     trainer.step()?;
+//! }
+//! let embedding = trainer.finish().embed(&inputs)?;
+//! assert_eq!(embedding.vectors.len(), 8 * embedding.dim);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod classifier;
+mod embedder;
+mod error;
+mod ingenious;
+mod optimizer;
+mod settings;
+mod spectrum;
+mod store;
+mod trainer;
+
+pub use classifier::{
+    Architecture, Blueprint, Classifier, ClassifierGraph, ClassifierSettings, ClassifierTrainer,
+    Outputs, Supervision,
+};
+pub use embedder::{Embedder, Embedding};
+pub use error::{Error, Result};
+pub use ingenious::Losses;
+pub use settings::{
+    Keep, LossWeights, Preset, Reduction, SelectorMode, SelectorSettings, Settings,
+};
+pub use trainer::Trainer;

@@ -39,7 +39,8 @@ struct Laplacian {
 
 impl Laplacian {
     fn new(nodes: usize, edges: impl Iterator<Item = [u32; 2]>) -> Self {
-        let pairs = edges.filter(|[u, v]| u != v).map(|[u, v]| [u.min(v) as usize, u.max(v) as usize]);
+        let pairs =
+            edges.filter(|[u, v]| u != v).map(|[u, v]| [u.min(v) as usize, u.max(v) as usize]);
         let mut edges: Vec<_> = pairs.collect();
         edges.sort_unstable();
         edges.dedup();
@@ -53,7 +54,9 @@ impl Laplacian {
         for &[u, v] in &self.edges {
             let (before, after) = y.split_at_mut(v * width);
             let outputs = before[u * width..][..width].iter_mut().zip(&mut after[..width]);
-            for ((at_u, at_v), (from_u, from_v)) in outputs.zip(x[u * width..].iter().zip(&x[v * width..])) {
+            for ((at_u, at_v), (from_u, from_v)) in
+                outputs.zip(x[u * width..].iter().zip(&x[v * width..]))
+            {
                 *at_u += from_u - from_v;
                 *at_v -= from_u - from_v;
             }
@@ -71,7 +74,8 @@ impl Laplacian {
 
     /// Descending, by Chebyshev-filtered subspace iteration (Zhou and Saad).
     fn largest_eigenvalues(&self) -> Vec<f64> {
-        let mut x = DMatrix::from_iterator(BLOCK, self.nodes, Noise::new(0).normal().map(f64::from));
+        let start = Noise::new(0).normal().map(f64::from).take(BLOCK * self.nodes);
+        let mut x = DMatrix::from_iterator(BLOCK, self.nodes, start);
         let mut values = Vec::new();
         for _ in 0..MOST_ROUNDS {
             let basis = x.transpose().qr().q();
@@ -113,7 +117,8 @@ impl Laplacian {
         let mut previous = x.rows(settled, BLOCK - settled).into_owned();
         let mut current = shifted(&previous);
         for _ in 1..degree {
-            previous.zip_apply(&shifted(&current), |previous, next| *previous = 2.0 * next - *previous);
+            previous
+                .zip_apply(&shifted(&current), |previous, next| *previous = 2.0 * next - *previous);
             std::mem::swap(&mut previous, &mut current);
         }
         x.rows_mut(settled, BLOCK - settled).copy_from(&current);
@@ -130,7 +135,10 @@ mod tests {
 
     fn assert_close(found: [f32; EIGENVALUES], expected: impl IntoIterator<Item = f64>) {
         for (&value, expected) in found.iter().rev().zip(expected) {
-            assert!((f64::from(value) - expected).abs() < 1e-4 * expected.max(1.0), "{found:?}: {expected}");
+            assert!(
+                (f64::from(value) - expected).abs() < 1e-4 * expected.max(1.0),
+                "{found:?}: {expected}"
+            );
         }
     }
 
@@ -147,7 +155,8 @@ mod tests {
         let star = spectrum(5000, (1..5000).map(|leaf| [0, leaf]));
         assert_close(star, [5000.0].into_iter().chain([1.0; 9]));
         let ring = spectrum(400, (0..400).map(|node| [node, (node + 1) % 400]));
-        let angles = [0, 1, 1, 2, 2, 3, 3, 4, 4, 5].map(|k| std::f64::consts::TAU * f64::from(k) / 400.0);
+        let angles =
+            [0, 1, 1, 2, 2, 3, 3, 4, 4, 5].map(|k| std::f64::consts::TAU * f64::from(k) / 400.0);
         assert_close(ring, angles.map(|angle| 2.0 + 2.0 * angle.cos()));
         assert_close(spectrum(300, [[0, 1], [1, 2]]), [3.0, 1.0].into_iter().chain([0.0; 8]));
         assert_close(spectrum(300, []), [0.0; 10]);

@@ -49,7 +49,8 @@ impl Arrays {
     pub(crate) fn fill<M: Module>(self, model: M) -> Result<M> {
         let mut walk = Walk { arrays: self, ..Walk::default() };
         let model = model.map(&mut walk);
-        walk.fault.map_or(Ok(model), |name| Err(damaged(format!("`{name}` is missing or misshapen"))))
+        walk.fault
+            .map_or(Ok(model), |name| Err(damaged(format!("`{name}` is missing or misshapen"))))
     }
 
     pub(crate) fn insert_bytes(&mut self, name: &str, bytes: Vec<u8>) {
@@ -94,9 +95,7 @@ pub(crate) fn save(kind: &str, content: &impl Serialize, mut arrays: Arrays) -> 
 
 /// The header's content and the arrays of a whole, undamaged file of this `kind`.
 pub(crate) fn open<T: DeserializeOwned>(kind: &str, bytes: &[u8]) -> Result<(T, Arrays)> {
-    let (_, layout) = SafeTensors::read_metadata(bytes).map_err(unreadable)?;
-    let text = layout.metadata().as_ref().and_then(|metadata| metadata.get(HEADER));
-    let text = text.ok_or_else(|| Error::File("it holds tensors, but not a glassgraph model".into()))?;
+    let text = &header_text(bytes)?;
     let header: Header<()> = serde_json::from_str(text).map_err(damaged)?;
     if header.format > FORMAT {
         return Err(Error::File(format!(
@@ -112,6 +111,17 @@ pub(crate) fn open<T: DeserializeOwned>(kind: &str, bytes: &[u8]) -> Result<(T, 
         return Err(Error::File(format!("its kind is `{}`, and `{kind}` is needed", header.kind)));
     }
     Ok((serde_json::from_str::<Header<T>>(text).map_err(damaged)?.content, arrays))
+}
+
+/// The kind that a file claims to be.
+pub(crate) fn kind(bytes: &[u8]) -> Option<String> {
+    Some(serde_json::from_str::<Header<()>>(&header_text(bytes).ok()?).ok()?.kind)
+}
+
+fn header_text(bytes: &[u8]) -> Result<String> {
+    let (_, layout) = SafeTensors::read_metadata(bytes).map_err(unreadable)?;
+    let text = layout.metadata().as_ref().and_then(|metadata| metadata.get(HEADER).cloned());
+    text.ok_or_else(|| Error::File("it holds tensors, but not a glassgraph model".into()))
 }
 
 pub(crate) fn damaged(cause: impl std::fmt::Display) -> Error {
@@ -164,6 +174,8 @@ impl ModuleMapper for Walk {
         };
         let values = array.bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
         let data = TensorData::new(values.collect(), param.dims());
-        param.map(|old| Tensor::from_data(data, &old.device()).set_require_grad(old.is_require_grad()))
+        param.map(|old| {
+            Tensor::from_data(data, &old.device()).set_require_grad(old.is_require_grad())
+        })
     }
 }

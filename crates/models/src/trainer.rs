@@ -1,8 +1,7 @@
 use std::sync::Arc;
 
 use burn::module::Module;
-use burn::optim::ModuleOptimizer;
-use burn::tensor::{Bytes, Device};
+use burn::tensor::Device;
 use glassgraph_data::{Encoding, Inputs, Level};
 use glassgraph_nn::{
     Batch, BatchLimits, BatchSource, Noise, ShuffledGraphs, WholeNetwork, matrix, to_vec,
@@ -11,9 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::embedder::Description;
 use crate::ingenious::{Ingenious, Step};
+use crate::optimizer::Optimizer;
 use crate::spectrum::{EIGENVALUES, spectra};
 use crate::store::{self, Arrays};
-use crate::{Embedder, Error, Losses, Result, SelectorMode, Settings, optimizer};
+use crate::{Embedder, Error, Losses, Result, SelectorMode, Settings};
 
 const KIND: &str = "checkpoint";
 const OPTIMIZER: &str = "optimizer";
@@ -22,7 +22,7 @@ const OPTIMIZER: &str = "optimizer";
 pub struct Trainer<'a> {
     description: Description,
     pub(crate) network: Ingenious,
-    optimizer: ModuleOptimizer,
+    optimizer: Optimizer,
     source: Box<dyn BatchSource + 'a>,
     /// A row per graph, if the watchman is on.
     spectra: Option<Vec<[f32; EIGENVALUES]>>,
@@ -44,22 +44,37 @@ struct Position {
 
 impl<'a> Trainer<'a> {
     /// Prepares to train on `inputs`, which `encoding` made.
-    pub fn new(inputs: &'a Inputs, level: Level, encoding: Encoding, settings: Settings) -> Result<Self> {
+    pub fn new(
+        inputs: &'a Inputs,
+        level: Level,
+        encoding: Encoding,
+        settings: Settings,
+    ) -> Result<Self> {
         let settings = settings.resolve(level)?;
         check_size(inputs, level, &settings)?;
         let device = Device::flex();
         let source: Box<dyn BatchSource> = match level {
             Level::Graph => {
-                let limits = BatchLimits { graphs: settings.batch_size, nodes: settings.batch_nodes };
+                let limits =
+                    BatchLimits { graphs: settings.batch_size, nodes: settings.batch_nodes };
                 Box::new(ShuffledGraphs { inputs, limits, device })
             }
             Level::Node => Box::new(WholeNetwork::new(inputs, settings.batch_size, &device)),
         };
         let spectra = (settings.loss.watchman > 0.0).then(|| spectra(inputs.graphs));
-        let optimizer = optimizer::adam(settings.weight_decay);
+        let optimizer = Optimizer::new(settings.learning_rate, settings.weight_decay);
         let description = Description { level, settings, encoding };
         let (network, position) = (description.network(), Position::default());
-        Ok(Self { description, network, optimizer, source, spectra, position, plan: vec![], ready: None })
+        Ok(Self {
+            description,
+            network,
+            optimizer,
+            source,
+            spectra,
+            position,
+            plan: vec![],
+            ready: None,
+        })
     }
 
     /// The settings, with what depends on the data filled in.
@@ -93,16 +108,18 @@ impl<'a> Trainer<'a> {
             matrix(rows, [items.len(), EIGENVALUES], &batch.device)
         });
         let nodes = (description.level == Level::Node).then_some(&items[..]);
-        let step = Step { batch: &batch, nodes, spectra, epoch, noise: noise.branch(1 + number as u64) };
+        let step =
+            Step { batch: &batch, nodes, spectra, epoch, noise: noise.branch(1 + number as u64) };
         let learn = || {
             let terms = network.losses(step, settings);
             let values = terms.clone().into_array().map(|term| Some(f64::from(to_vec(term?)[0])));
-            if let Some(at) = values.iter().position(|value| value.is_some_and(|v| !v.is_finite())) {
+            if let Some(at) = values.iter().position(|value| value.is_some_and(|v| !v.is_finite()))
+            {
                 let name = Losses::<f64>::NAMES[at];
                 return Err(Error::NotFinite(format!("in epoch {}, the {name} loss", epoch + 1)));
             }
             if let Some(total) = terms.total(&settings.loss) {
-                optimizer::descend(network, optimizer, &total, settings.learning_rate);
+                optimizer.descend(network, &total);
             }
             Ok(Losses::from_array(values))
         };
@@ -127,16 +144,14 @@ impl<'a> Trainer<'a> {
     /// All that [`Trainer::restore`] needs to go on from here as if there had been no break.
     pub fn checkpoint(&self) -> Vec<u8> {
         let mut arrays = Arrays::of(&self.network);
-        let state = self.optimizer.into_bytes().expect("an optimiser's state is plain data");
-        arrays.insert_bytes(OPTIMIZER, state.to_vec());
+        arrays.insert_bytes(OPTIMIZER, self.optimizer.state());
         store::save(KIND, &self.position, arrays)
     }
 
     /// Takes up the checkpoint of a trainer that had the same inputs and settings.
     pub fn restore(mut self, checkpoint: &[u8]) -> Result<Self> {
         let (position, mut arrays) = store::open(KIND, checkpoint)?;
-        let state = Bytes::from_bytes_vec(arrays.take_bytes(OPTIMIZER)?);
-        self.optimizer = self.optimizer.from_bytes(state).map_err(store::damaged)?;
+        self.optimizer = self.optimizer.with_state(arrays.take_bytes(OPTIMIZER)?)?;
         self.network = arrays.fill(self.network)?;
         Ok(Self { position, plan: Vec::new(), ready: None, ..self })
     }

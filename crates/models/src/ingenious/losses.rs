@@ -1,5 +1,7 @@
 //! The four losses, with the paper's equation numbers.
 
+use std::ops::{Add, Mul};
+
 use burn::tensor::Tensor;
 use glassgraph_nn::{Batch, LogPartition, column};
 use serde::{Deserialize, Serialize};
@@ -31,12 +33,12 @@ impl<T> Losses<T> {
     }
 }
 
-impl Losses<Tensor<1>> {
-    /// Equation 7.
-    pub(crate) fn total(self, weights: &LossWeights) -> Option<Tensor<1>> {
+impl<T: Mul<f64, Output = T> + Add<Output = T>> Losses<T> {
+    /// Equation 7: the weighted sum of the terms, if there are any.
+    pub fn total(self, weights: &LossWeights) -> Option<T> {
         let weights = [weights.contrast, weights.negative, weights.info, weights.watchman];
         let terms = self.into_array().into_iter().zip(weights);
-        terms.filter_map(|(term, weight)| Some(term? * weight)).reduce(Tensor::add)
+        terms.filter_map(|(term, weight)| Some(term? * f64::from(weight))).reduce(T::add)
     }
 }
 
@@ -53,7 +55,8 @@ fn unit(rows: Tensor<2>) -> Tensor<2> {
 pub(super) fn contrast(first: Tensor<2>, second: Tensor<2>, temperature: f32) -> Tensor<1> {
     let (first, second) = (unit(first), unit(second));
     let agreement = (first.clone() * second.clone()).sum_dim(1).mean() / temperature;
-    LogPartition { units: Tensor::cat(vec![first, second], 0), temperature }.apply().mean() - agreement
+    LogPartition { units: Tensor::cat(vec![first, second], 0), temperature }.apply().mean()
+        - agreement
 }
 
 /// Equation 4, in its closed form.

@@ -35,7 +35,12 @@ pub(crate) struct Step<'a> {
 }
 
 impl Ingenious {
-    pub(crate) fn new(encoding: &Encoding, level: Level, settings: &Settings, device: &Device) -> Self {
+    pub(crate) fn new(
+        encoding: &Encoding,
+        level: Level,
+        settings: &Settings,
+        device: &Device,
+    ) -> Self {
         let init = &mut Init::new(Noise::new(settings.seed), device);
         let arc_features = arc_feature_width(encoding.edge_width(), encoding.is_directed());
         let features = [encoding.node_width(), arc_features];

@@ -35,7 +35,12 @@ pub(super) struct Candidates {
 }
 
 impl Selector {
-    pub(super) fn new(dim: usize, level: Level, settings: &SelectorSettings, init: &mut Init) -> Self {
+    pub(super) fn new(
+        dim: usize,
+        level: Level,
+        settings: &SelectorSettings,
+        init: &mut Init,
+    ) -> Self {
         let scores_edges = settings.mode == Some(SelectorMode::Edge);
         let inputs = if scores_edges { 2 * dim } else { dim };
         Self {
@@ -66,7 +71,12 @@ impl Selector {
     }
 
     /// Each edge's weight, `[edges, 1]`: sampled by equation 1 in training, its score otherwise.
-    pub(super) fn gates(&self, candidates: &Candidates, batch: &Batch, pass: &mut Pass) -> Tensor<2> {
+    pub(super) fn gates(
+        &self,
+        candidates: &Candidates,
+        batch: &Batch,
+        pass: &mut Pass,
+    ) -> Tensor<2> {
         let norm = Norm { activation: pass.relu_dropout(self.dropout), ..candidates.norm.clone() };
         let hidden = self.second.on(candidates.hidden.clone()).after(norm).apply();
         let norm = self.norm(1, &hidden, &candidates.segments, pass);
@@ -102,11 +112,14 @@ impl Selector {
         let side_by_side = Dense { weight: halves.reshape([dim, 2 * width]), ..self.first.on(h) };
         // Row 2u is node u as a source, and row 2u + 1 is node u as a target.
         let roles = side_by_side.apply().reshape([2 * nodes, width]);
-        let pairs = batch.ends.iter().flat_map(|&[u, v]| [[u, v], [v, u]].into_iter().take(orders(batch)));
-        let links = |(row, [u, v]): (u32, [u32; 2])| [Link::new(2 * u, row), Link::new(2 * v + 1, row)];
+        let pairs =
+            batch.ends.iter().flat_map(|&[u, v]| [[u, v], [v, u]].into_iter().take(orders(batch)));
+        let links =
+            |(row, [u, v]): (u32, [u32; 2])| [Link::new(2 * u, row), Link::new(2 * v + 1, row)];
         let links: Vec<Link> = (0..).zip(pairs).flat_map(links).collect();
         let adjacency = Arc::new(Adjacency::new(2 * nodes, links.len() / 2, &links));
-        let sizes = (0..batch.edges.count()).map(|graph| orders(batch) * batch.edges.range(graph).len());
+        let sizes =
+            (0..batch.edges.count()).map(|graph| orders(batch) * batch.edges.range(graph).len());
         (Aggregate::new(&adjacency, roles).apply(), Segments::new(sizes))
     }
 }

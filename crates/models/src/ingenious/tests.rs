@@ -31,7 +31,8 @@ fn assert_close(found: f64, expected: f64, what: &str) {
 }
 
 fn follow(name: &str) {
-    let path = format!("{}/tests/fixtures/ingenious_{name}.safetensors", env!("CARGO_MANIFEST_DIR"));
+    let path =
+        format!("{}/tests/fixtures/ingenious_{name}.safetensors", env!("CARGO_MANIFEST_DIR"));
     let mut arrays = Arrays::read(&std::fs::read(path).unwrap()).unwrap();
     let case: Case = serde_json::from_slice(&arrays.take_bytes("case").unwrap()).unwrap();
 
@@ -52,13 +53,20 @@ fn follow(name: &str) {
         let pairs = trainer.step().unwrap().into_array().into_iter().zip(expected.into_array());
         for (name, (found, expected)) in Losses::<f64>::NAMES.into_iter().zip(pairs) {
             assert_eq!(found.is_some(), expected.is_some(), "{name}");
-            assert_close(found.unwrap_or(0.0), expected.unwrap_or(0.0), &format!("{name}, step {step}"));
+            assert_close(
+                found.unwrap_or(0.0),
+                expected.unwrap_or(0.0),
+                &format!("{name}, step {step}"),
+            );
         }
     }
     let embedding = trainer.finish().embed(&inputs).unwrap();
     for (found, expected) in [(embedding.vectors, case.vectors), (embedding.scores, case.scores)] {
         assert_eq!(found.len(), expected.len());
-        found.into_iter().zip(expected).for_each(|(a, b)| assert_close(a.into(), b.into(), "inference"));
+        found
+            .into_iter()
+            .zip(expected)
+            .for_each(|(a, b)| assert_close(a.into(), b.into(), "inference"));
     }
 }
 

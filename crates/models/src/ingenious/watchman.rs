@@ -20,7 +20,8 @@ impl Watchman {
     }
 
     pub(super) fn predict(&self, vectors: Tensor<2>) -> Tensor<2> {
-        let h = self.hidden.iter().fold(vectors, |h, layer| layer.on(h).then(Activation::Relu).apply());
+        let h =
+            self.hidden.iter().fold(vectors, |h, layer| layer.on(h).then(Activation::Relu).apply());
         self.output.on(h).apply()
     }
 }
