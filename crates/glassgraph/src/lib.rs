@@ -1,1 +1,44 @@
-//! glassgraph
+//! See inside graph neural networks.
+//!
+//! Each job of the `glassgraph` command is one function here, which takes a description of the job
+//! and an [`Observer`], writes an output folder, and returns a summary that prints in plain words.
+//! Work runs on the current [`rayon`] pool, and gives the same bytes on any number of threads.
+//!
+//! ```
+//! use glassgraph::{EmbedJob, GenerateJob, Settings, Silent, embed, generate};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let (data, out) = (folder.path().join("data"), folder.path().join("out"));
+//! let mut toy = GenerateJob::new("ba2motifs", &data);
+//! toy.options.size = Some(20);
+//! generate(&toy)?;
+//!
+//! let settings = Settings { epochs: 2, ..Settings::default() };
+//! let run = embed(&EmbedJob::train(&data, &out, settings), &Silent)?;
+//! assert_eq!(run.embedding.vectors.len(), 20 * 64);
+//! assert!(out.join("embeddings.csv").exists());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! To work in memory instead, use the parts: [`data`], [`models`] and [`analysis`].
+
+mod demo;
+mod embed;
+mod error;
+mod generate;
+mod input;
+mod observer;
+mod output;
+mod words;
+
+pub use demo::{Demo, demo};
+pub use embed::{EmbedJob, EmbedRun, Recipe, embed};
+pub use error::{Error, Result};
+pub use generate::{GenerateJob, generate};
+pub use glassgraph_analysis as analysis;
+pub use glassgraph_data as data;
+pub use glassgraph_data::ReadOptions;
+pub use glassgraph_models as models;
+pub use glassgraph_models::Settings;
+pub use input::read_config;
+pub use observer::{Observer, Progress, Silent};

@@ -1,0 +1,262 @@
+//! What can be typed. `resolve` turns it into jobs.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+
+/// See inside graph neural networks.
+#[derive(Parser)]
+#[command(
+    name = "glassgraph",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  glassgraph demo
+  glassgraph data info molecules.csv
+  glassgraph embed molecules.csv -o out
+
+Exit status: 0 when done, 2 for bad input or usage, 1 for anything else."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Threads to use; results do not depend on it [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024), display_order = 100)]
+    pub threads: Option<u16>,
+    /// Show no progress
+    #[arg(short, long, global = true, display_order = 100)]
+    pub quiet: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Try it on generated data, with no download
+    Demo(Demo),
+    /// Learn vectors without labels, and score the edges that each was made from
+    Embed(Box<Embed>),
+    /// Look at, generate or download data
+    #[command(subcommand)]
+    Data(DataCommand),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(glassgraph completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+pub enum DataCommand {
+    /// Show what is read from DATA, and how each column is used
+    Info(Box<DataInfo>),
+    /// Write a synthetic benchmark with its ground truth
+    Generate(Generate),
+    /// Download a public benchmark into a cache, and print its path
+    Fetch(Fetch),
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:\n  glassgraph demo\n  glassgraph demo -o demo --seed 1")]
+pub struct Demo {
+    /// The folder for its data and results [default: a new temporary one]
+    #[arg(short, long, value_name = "DIR")]
+    pub output: Option<PathBuf>,
+    /// Fixes the data and the training
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Replace an earlier demo in DIR
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  glassgraph embed molecules.csv -o out
+  glassgraph embed new.sdf.gz --model out/model.safetensors -o out2
+  glassgraph embed payments.csv --nodes accounts.csv -o out
+  glassgraph embed PROTEINS.zip -o out --config ablation.toml --resume")]
+pub struct Embed {
+    /// Molecules (SMILES, SDF), an edge table, graph files or a benchmark's folder
+    pub data: PathBuf,
+    #[command(flatten)]
+    pub output: Output,
+    /// Use this saved model, and do not train
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["preset", "epochs", "dim", "keep", "config", "resume"])]
+    pub model: Option<PathBuf>,
+    /// What gets a vector [default: each of many graphs, or each node of one]
+    #[arg(long)]
+    pub level: Option<Level>,
+    /// The method
+    #[arg(long, value_parser = ["ingenious"], help_heading = "Training")]
+    pub method: Option<String>,
+    /// The recipe; the default is the paper's
+    #[arg(long, value_parser = ["default", "paper"], help_heading = "Training")]
+    pub preset: Option<String>,
+    /// The length of each vector [default: 64]
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    pub dim: Option<usize>,
+    /// The share of edges that scores are drawn towards [default: 0.7]
+    #[arg(long, value_name = "FRACTION", help_heading = "Training")]
+    pub keep: Option<f32>,
+    /// Passes over the data [default: 150]
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    pub epochs: Option<usize>,
+    #[command(flatten)]
+    pub training: Training,
+    #[command(flatten)]
+    pub read: Read,
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// The folder for the results
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// The format of the result tables
+    #[arg(long, default_value = "csv")]
+    pub format: Format,
+    /// Replace an earlier run in DIR, once this one has succeeded
+    #[arg(long)]
+    pub force: bool,
+    /// Write no HTML report
+    #[arg(long, hide = true)]
+    pub no_report: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Training")]
+pub struct Training {
+    /// Fixes every random choice [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// A TOML file of research settings, which flags override
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Go on from where an interrupted run stopped
+    #[arg(long)]
+    pub resume: bool,
+    /// Where to compute
+    #[arg(long, value_parser = ["cpu"], default_value = "cpu")]
+    pub device: String,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading DATA (usual column names are found without these)")]
+pub struct Read {
+    /// A table with a row per node
+    #[arg(long, value_name = "FILE")]
+    pub nodes: Option<PathBuf>,
+    /// A table with a row per graph, for the graphs' labels
+    #[arg(long, value_name = "FILE")]
+    pub graphs: Option<PathBuf>,
+    /// Molecule or node ids
+    #[arg(long, value_name = "COLUMN")]
+    pub id: Option<String>,
+    /// SMILES strings
+    #[arg(long, value_name = "COLUMN")]
+    pub smiles: Option<String>,
+    /// Labels, which are never features
+    #[arg(long, value_name = "COLUMN")]
+    pub label: Option<String>,
+    /// Where an edge starts
+    #[arg(long, value_name = "COLUMN")]
+    pub source: Option<String>,
+    /// Where an edge ends
+    #[arg(long, value_name = "COLUMN")]
+    pub target: Option<String>,
+    /// Message weights
+    #[arg(long, value_name = "COLUMN")]
+    pub weight: Option<String>,
+    /// The graph that a row belongs to
+    #[arg(long, value_name = "COLUMN")]
+    pub graph_id: Option<String>,
+    /// Train, validation or test
+    #[arg(long, value_name = "COLUMN")]
+    pub split: Option<String>,
+    /// Use only these as features
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    pub features: Vec<String>,
+    /// Never use these
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    pub ignore: Vec<String>,
+    /// Edges run from source to target
+    #[arg(long, conflicts_with = "undirected")]
+    pub directed: bool,
+    /// Edges have no direction
+    #[arg(long)]
+    pub undirected: bool,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  glassgraph data info molecules.sdf
+  glassgraph data info edges.csv --nodes nodes.csv --label fraud --json")]
+pub struct DataInfo {
+    /// Any file or folder that the other commands take
+    pub data: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub read: Read,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  glassgraph data generate ba2motifs -o data
+  glassgraph data generate spmotif --bias 0.9 --size 3000 -o data")]
+pub struct Generate {
+    /// The benchmark
+    #[arg(value_parser = glassgraph::data::generate::NAMES, ignore_case = true)]
+    pub name: String,
+    /// The folder for its files
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// The number of graphs or, for the trees, of nodes [default: as published]
+    #[arg(long, value_name = "N")]
+    pub size: Option<usize>,
+    /// Fixes every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// SPMotif: how often a training motif sits on its favoured base [default: 0.5]
+    #[arg(long, value_name = "FRACTION")]
+    pub bias: Option<f64>,
+    /// SPMotif: keep the published one-way arcs, and the tree heights that betray a class
+    #[arg(long)]
+    pub published: bool,
+    /// Replace an earlier run in DIR
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  glassgraph data fetch cora
+  glassgraph embed \"$(glassgraph data fetch PROTEINS)\" -o out")]
+pub struct Fetch {
+    #[arg(help = format!("One of {}, or any TU set", glassgraph::data::fetch::names().collect::<Vec<_>>().join(", ")))]
+    pub name: String,
+    /// The cache [default: $GLASSGRAPH_CACHE, or one in your cache folder]
+    #[arg(long, value_name = "DIR")]
+    pub cache: Option<PathBuf>,
+    /// A site that serves the files under their upstream names [default: $GLASSGRAPH_MIRROR]
+    #[arg(long, value_name = "URL")]
+    pub mirror: Option<String>,
+    /// The longest wait for a connection, or for more bytes
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
+    pub timeout: u32,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Level {
+    Graph,
+    Node,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Csv,
+    Parquet,
+}

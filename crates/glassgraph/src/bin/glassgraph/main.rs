@@ -1,0 +1,79 @@
+//! The `glassgraph` command: flags in, one call to the library, a summary out.
+
+mod flags;
+mod resolve;
+mod terminal;
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use glassgraph::data::{Info, fetch};
+use glassgraph::{Error, Observer, Progress, Result};
+
+use crate::flags::{Cli, Command, DataCommand};
+use crate::terminal::Terminal;
+
+// The system allocator returns each large tensor to the kernel, and faults it in again next step.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0).into()).build();
+    let outcome = match pool {
+        Ok(pool) => pool.install(|| run(cli.command, &Terminal::new(cli.quiet))),
+        Err(cause) => Err(Error::Failed(format!("cannot start threads: {cause}"))),
+    };
+    let printed = outcome.and_then(|text| match io::stdout().write_all(text.as_bytes()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::Failed(format!("cannot print: {cause}")))
+        }
+        _ => Ok(()),
+    });
+    let Err(error) = printed else { return ExitCode::SUCCESS };
+    let _ = writeln!(io::stderr(), "error: {error}");
+    ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+}
+
+/// Does the job, and returns what to print.
+fn run(command: Command, terminal: &Terminal) -> Result<String> {
+    Ok(match command {
+        Command::Demo(flags) => {
+            let folder = flags.folder()?;
+            glassgraph::demo(&folder, flags.seed, flags.force, terminal.catch_interrupt())?
+                .to_string()
+        }
+        Command::Embed(flags) => {
+            glassgraph::embed(&flags.job()?, terminal.catch_interrupt())?.to_string()
+        }
+        Command::Data(DataCommand::Info(flags)) => {
+            let info = Info::of(&glassgraph::data::read(&flags.data, &flags.read.options(), None)?);
+            if flags.json { format!("{:#}\n", serde_json::json!(info)) } else { info.to_string() }
+        }
+        Command::Data(DataCommand::Generate(flags)) => {
+            let job = flags.job();
+            let info = Info::of(&glassgraph::generate(&job)?);
+            format!("Wrote {} to {}.\n", info.counts_line(), job.output.display())
+        }
+        Command::Data(DataCommand::Fetch(flags)) => {
+            terminal.catch_interrupt();
+            let report = |fetch::Progress { file, received, total }: fetch::Progress| {
+                let (done, total) = (received / 1000, total.unwrap_or(0) / 1000);
+                terminal.progress(Progress { stage: file, done, total, note: "kB" });
+                if terminal.should_stop() {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            };
+            format!("{}\n", fetch::fetch(&flags.name, &flags.options(), report)?.display())
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "glassgraph", &mut script);
+            String::from_utf8_lossy(&script).into_owned()
+        }
+    })
+}

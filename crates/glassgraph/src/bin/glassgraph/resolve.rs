@@ -1,0 +1,114 @@
+//! From flags to the library's jobs.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use glassgraph::data::fetch::FetchOptions;
+use glassgraph::data::generate::GenerateOptions;
+use glassgraph::data::{Level, write};
+use glassgraph::{
+    EmbedJob, Error, GenerateJob, ReadOptions, Recipe, Result, Settings, read_config,
+};
+
+use crate::flags;
+
+impl flags::Demo {
+    pub fn folder(&self) -> Result<PathBuf> {
+        let temporary = || tempfile::Builder::new().prefix("glassgraph-demo-").tempdir();
+        let folder =
+            self.output.clone().map_or_else(|| temporary().map(|folder| folder.keep()), Ok);
+        folder.map_err(|cause| Error::Failed(format!("cannot make a temporary folder: {cause}")))
+    }
+}
+
+impl flags::Embed {
+    pub fn job(self) -> Result<EmbedJob> {
+        let recipe = match &self.model {
+            Some(model) => Recipe::Saved(model.clone()),
+            None => Recipe::Train { settings: self.settings()?, resume: self.training.resume },
+        };
+        Ok(EmbedJob {
+            data: self.data,
+            read: self.read.options(),
+            recipe,
+            level: self.level.map(|level| match level {
+                flags::Level::Graph => Level::Graph,
+                flags::Level::Node => Level::Node,
+            }),
+            output: self.output.output,
+            format: self.output.format.into(),
+            force: self.output.force,
+        })
+    }
+
+    fn settings(&self) -> Result<Settings> {
+        let mut settings: Settings = self.training.config()?;
+        settings.seed = self.training.seed.unwrap_or(settings.seed);
+        settings.epochs = self.epochs.unwrap_or(settings.epochs);
+        settings.dim = self.dim.unwrap_or(settings.dim);
+        settings.keep.end = self.keep.unwrap_or(settings.keep.end);
+        Ok(settings)
+    }
+}
+
+impl flags::Training {
+    fn config<T: Default + serde::de::DeserializeOwned>(&self) -> Result<T> {
+        self.config.as_deref().map_or_else(|| Ok(T::default()), read_config)
+    }
+}
+
+impl flags::Read {
+    pub fn options(self) -> ReadOptions {
+        let Self {
+            nodes, graphs, id, smiles, label, source, target, weight, graph_id, split, ..
+        } = self;
+        ReadOptions {
+            nodes,
+            graphs,
+            id,
+            smiles,
+            label,
+            source,
+            target,
+            weight,
+            graph_id,
+            split,
+            features: self.features,
+            ignore: self.ignore,
+            directed: (self.directed || self.undirected).then_some(self.directed),
+        }
+    }
+}
+
+impl flags::Generate {
+    pub fn job(self) -> GenerateJob {
+        let Self { name, output, size, seed, bias, published, force } = self;
+        GenerateJob {
+            name,
+            options: GenerateOptions { size, seed, bias, published },
+            output,
+            force,
+        }
+    }
+}
+
+impl flags::Fetch {
+    pub fn options(&self) -> FetchOptions {
+        let timeout = Duration::from_secs(self.timeout.into());
+        FetchOptions {
+            cache: self.cache.clone(),
+            mirror: self.mirror.clone(),
+            timeout,
+            ..Default::default()
+        }
+    }
+}
+
+impl From<flags::Format> for write::Format {
+    fn from(format: flags::Format) -> Self {
+        match format {
+            flags::Format::Csv => Self::Csv,
+            flags::Format::Parquet => Self::Parquet,
+        }
+    }
+}

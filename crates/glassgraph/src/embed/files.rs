@@ -1,0 +1,42 @@
+use glassgraph_data::write::{self, Format, TableWriter};
+use glassgraph_data::{Dataset, Level};
+use glassgraph_models::{Embedder, Embedding};
+
+use crate::Result;
+use crate::output::{MODEL, Output, table_name};
+
+const ARRAY: &str = "embeddings.npy";
+
+pub(super) fn names(format: Format) -> [String; 4] {
+    [table_name("embeddings", format), table_name("edges", format), ARRAY.into(), MODEL.into()]
+}
+
+pub(super) fn write(
+    output: &Output,
+    dataset: &Dataset,
+    model: &Embedder,
+    Embedding { dim, vectors, scores }: &Embedding,
+    format: Format,
+) -> Result<()> {
+    let table = TableWriter::new(dataset.item_count()).ids("id", dataset.item_ids());
+    output.write_table("embeddings", &table.matrix("z", vectors, *dim), format)?;
+    write::npy(&output.staging().join(ARRAY), vectors, *dim)?;
+
+    let (graphs, edges) = (&dataset.graphs, dataset.graphs.edges());
+    let mut table = TableWriter::new(edges.len());
+    if dataset.level == Level::Graph {
+        let owners =
+            (0..graphs.len()).flat_map(|graph| graphs.edge_range(graph).map(move |_| graph as u32));
+        let owners: Vec<u32> = owners.collect();
+        table = table.ids_at("graph", &dataset.graph_ids, move |edge| owners[edge] as usize);
+    }
+    table = table
+        .ids_at("source", &dataset.node_ids, |edge| edges[edge][0] as usize)
+        .ids_at("target", &dataset.node_ids, |edge| edges[edge][1] as usize)
+        .floats("score", |edge| scores[edge]);
+    if let Some(rows) = &dataset.edge_rows {
+        table = table.integers("row", |edge| rows[edge].into());
+    }
+    output.write_table("edges", &table, format)?;
+    output.write(MODEL, &model.to_bytes())
+}

@@ -1,0 +1,68 @@
+//! The user's files, as a run records them.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use glassgraph_data::ReadOptions;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result};
+
+/// Enough to find an input again, and to tell whether it has changed.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Provenance {
+    path: String,
+    /// BLAKE3 of the BLAKE3 hashes of the files that were read.
+    pub(crate) hash: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) options: Option<ReadOptions>,
+}
+
+impl Provenance {
+    pub(crate) fn new(
+        path: &Path,
+        files: &[PathBuf],
+        options: Option<&ReadOptions>,
+    ) -> Result<Self> {
+        let mut all = blake3::Hasher::new();
+        // A pipe cannot be read twice.
+        for file in files.iter().filter(|file| file.is_file()) {
+            let hash = File::open(file)
+                .and_then(|f| Ok(blake3::Hasher::new().update_reader(f)?.finalize()));
+            all.update(hash.map_err(|cause| Error::in_file(file, cause))?.as_bytes());
+        }
+        let options = options.cloned().map(|options| ReadOptions {
+            nodes: options.nodes.as_deref().map(absolute).map(PathBuf::from),
+            graphs: options.graphs.as_deref().map(absolute).map(PathBuf::from),
+            ..options
+        });
+        Ok(Self { path: absolute(path), hash: all.finalize().to_string(), options })
+    }
+}
+
+fn absolute(path: &Path) -> String {
+    fs::canonicalize(path)
+        .or_else(|_| std::path::absolute(path))
+        .unwrap_or(path.into())
+        .display()
+        .to_string()
+}
+
+/// Reads settings from a TOML file. Those that it leaves out keep their defaults.
+pub fn read_config<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let text = fs::read_to_string(path).map_err(|cause| Error::in_file(path, cause))?;
+    toml::from_str(&text).map_err(|cause| Error::in_file(path, cause.to_string().trim_end()))
+}
+
+/// Opens a model file with `parse`.
+pub(crate) fn read_model<M>(
+    path: &Path,
+    parse: impl Fn(&[u8]) -> glassgraph_models::Result<M>,
+) -> Result<M> {
+    if path.is_dir() {
+        return Err(Error::in_file(path, "this is a folder; name the model.safetensors in it"));
+    }
+    let bytes = fs::read(path).map_err(|cause| Error::in_file(path, cause))?;
+    parse(&bytes).map_err(|cause| Error::in_file(path, cause))
+}

@@ -1,0 +1,40 @@
+use crate::{Error, Result};
+
+/// Watches a job, and may stop it.
+pub trait Observer: Sync {
+    /// Called at the start of each stage, and as it advances.
+    fn progress(&self, _progress: Progress) {}
+
+    /// Asked between steps. Once it is true, the job ends with [`Error::Interrupted`].
+    fn should_stop(&self) -> bool {
+        false
+    }
+}
+
+/// Shows nothing and never stops a job.
+#[derive(Clone, Copy, Debug)]
+pub struct Silent;
+
+impl Observer for Silent {}
+
+/// How far a stage has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress<'a> {
+    /// What is being done, such as `Training`.
+    pub stage: &'a str,
+    /// The units of work that are done.
+    pub done: u64,
+    /// All its units, or 0 if they are not counted.
+    pub total: u64,
+    /// A few words more, such as the latest loss.
+    pub note: &'a str,
+}
+
+/// Announces a stage, unless the job is to stop.
+pub(crate) fn begin(observer: &dyn Observer, stage: &str) -> Result<()> {
+    if observer.should_stop() {
+        return Err(Error::Interrupted { resumable: false });
+    }
+    observer.progress(Progress { stage, done: 0, total: 0, note: "" });
+    Ok(())
+}

@@ -1,0 +1,205 @@
+//! The output folder. A run is built in `DIR.partial` and appears in `DIR` whole or not at all.
+
+mod checkpoint;
+mod swap;
+mod tables;
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use checkpoint::Checkpoints;
+pub(crate) use tables::table_name;
+
+use crate::{Error, Result};
+
+/// The record of a run, which also lists its files.
+pub(crate) const RECORD: &str = "run.json";
+pub(crate) const MODEL: &str = "model.safetensors";
+/// The layout of [`RECORD`].
+const FORMAT: u32 = 1;
+const LOCK: &str = "glassgraph.lock";
+const CHECKPOINT: &str = "checkpoint";
+const STAGED: &str = "result";
+
+#[derive(Serialize, Deserialize)]
+struct Record<T> {
+    glassgraph: String,
+    format: u32,
+    command: String,
+    #[serde(flatten)]
+    details: T,
+    files: Vec<String>,
+}
+
+/// A claim on an output folder. Dropping it clears away all that is unfinished but a checkpoint.
+#[derive(Debug)]
+pub(crate) struct Output {
+    folder: PathBuf,
+    partial: PathBuf,
+    force: bool,
+    inputs: Vec<PathBuf>,
+    _lock: File,
+}
+
+impl Output {
+    /// Locks `folder`, and refuses at once if earlier results there may not be replaced.
+    pub(crate) fn claim(folder: &Path, force: bool) -> Result<Self> {
+        if folder.exists() && !folder.is_dir() {
+            return Err(Error::in_file(folder, "this is a file, and -o needs a folder"));
+        }
+        let resolved = fs::canonicalize(folder).or_else(|_| std::path::absolute(folder));
+        let folder: PathBuf =
+            resolved.map_err(|cause| Error::in_file(folder, cause))?.components().collect();
+        let mut name = folder
+            .file_name()
+            .ok_or_else(|| Error::in_file(&folder, "choose a folder with a name"))?
+            .to_owned();
+        name.push(".partial");
+        let partial = folder.with_file_name(name);
+        let output = Self { _lock: lock(&partial)?, folder, partial, force, inputs: Vec::new() };
+
+        swap::recover(&output.folder).map_err(Error::writing(&output.folder))?;
+        output.earlier_files()?;
+        // What a killed run left half written.
+        let _ = fs::remove_dir_all(output.staging());
+        fs::create_dir(output.staging()).map_err(Error::writing(&output.partial))?;
+        Ok(output)
+    }
+
+    /// Refuses before the work, rather than after it, if writing `names` would harm other files.
+    pub(crate) fn protect(&mut self, inputs: &[PathBuf], names: &[impl AsRef<str>]) -> Result<()> {
+        self.inputs.extend(inputs.iter().filter_map(|input| fs::canonicalize(input).ok()));
+        self.replaceable(names).map(drop)
+    }
+
+    /// The folder in which to write the result's files.
+    pub(crate) fn staging(&self) -> PathBuf {
+        self.partial.join(STAGED)
+    }
+
+    pub(crate) fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let path = self.staging().join(name);
+        fs::write(&path, bytes).map_err(Error::writing(&path))
+    }
+
+    fn checkpoint_path(&self) -> PathBuf {
+        self.partial.join(CHECKPOINT)
+    }
+
+    pub(crate) fn has_checkpoint(&self) -> bool {
+        self.checkpoint_path().exists()
+    }
+
+    /// Replaces the checkpoint, which stays as it was if this fails.
+    fn save_checkpoint(&self, bytes: &[u8]) -> Result<()> {
+        let (draft, path) = (self.staging().join(CHECKPOINT), self.checkpoint_path());
+        let save = || {
+            let mut file = File::create(&draft)?;
+            file.write_all(bytes)?;
+            file.sync_all()?;
+            fs::rename(&draft, &path)
+        };
+        save().map_err(Error::writing(&path))
+    }
+
+    pub(crate) fn discard_checkpoint(&self) {
+        let _ = fs::remove_file(self.checkpoint_path());
+    }
+
+    /// Writes the record of the run, and moves all that was staged into the folder.
+    pub(crate) fn publish(self, command: &str, details: impl Serialize) -> Result<()> {
+        let staging = self.staging();
+        let mut files = swap::names(&staging).map_err(Error::writing(&staging))?;
+        files.push(RECORD.into());
+        let (glassgraph, command) = (env!("CARGO_PKG_VERSION").into(), command.into());
+        let record = Record { glassgraph, format: FORMAT, command, details, files };
+        self.write(RECORD, &json(&record))?;
+        for path in record.files.iter().map(|name| staging.join(name)) {
+            // Some file systems report a full disk only now.
+            let file = File::options().append(true).open(&path);
+            file.and_then(|file| file.sync_all()).map_err(Error::writing(&path))?;
+        }
+        let earlier = self.replaceable(&record.files)?;
+        swap::publish(&staging, &self.folder, &earlier).map_err(Error::writing(&self.folder))?;
+        self.discard_checkpoint();
+        Ok(())
+    }
+
+    /// The files that an earlier run wrote and that are still there, if they may be replaced.
+    fn earlier_files(&self) -> Result<Vec<String>> {
+        let text = fs::read(self.folder.join(RECORD)).unwrap_or_default();
+        let Ok(record) = serde_json::from_slice::<Record<()>>(&text) else { return Ok(Vec::new()) };
+        if !self.force {
+            let advice =
+                "it holds an earlier run; pass --force to replace that, or choose another folder";
+            return Err(Error::in_file(&self.folder, advice));
+        }
+        let mut present = swap::names(&self.folder).map_err(Error::writing(&self.folder))?;
+        present.retain(|name| record.files.contains(name) && !self.folder.join(name).is_dir());
+        Ok(present)
+    }
+
+    /// The earlier run's files, provided that removing them and writing `names` harms nothing else.
+    fn replaceable(&self, names: &[impl AsRef<str>]) -> Result<Vec<String>> {
+        let earlier = self.earlier_files()?;
+        let touched = earlier.iter().map(String::as_str).chain(names.iter().map(AsRef::as_ref));
+        for name in touched.chain([RECORD]) {
+            let path = self.folder.join(name);
+            let reason = if fs::canonicalize(&path).is_ok_and(|path| self.inputs.contains(&path)) {
+                "it is an input of this run"
+            } else if path.symlink_metadata().is_ok() && !earlier.iter().any(|file| file == name) {
+                "no earlier run wrote it"
+            } else {
+                continue;
+            };
+            return Err(Error::in_file(
+                &path,
+                format!("{reason}, so it is never replaced; choose another folder"),
+            ));
+        }
+        Ok(earlier)
+    }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(self.staging());
+        if !self.has_checkpoint() {
+            let _ = fs::remove_file(self.partial.join(LOCK));
+            let _ = fs::remove_dir(&self.partial);
+        }
+    }
+}
+
+/// Makes the folder if need be, and holds its lock until the file is closed or the process dies.
+fn lock(partial: &Path) -> Result<File> {
+    let path = partial.join(LOCK);
+    let is_foreign = partial.is_file() || swap::names(partial).is_ok_and(|names| !names.is_empty());
+    if is_foreign && !path.exists() {
+        let advice =
+            "work in progress would go here, but it is not glassgraph's; choose another folder";
+        return Err(Error::in_file(partial, advice));
+    }
+    let open = || -> io::Result<File> {
+        fs::create_dir_all(partial)?;
+        File::options().create(true).append(true).open(&path)
+    };
+    let file = open().map_err(Error::writing(partial))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => {
+            Err(Error::in_file(partial, "another run is working here"))
+        }
+        Err(TryLockError::Error(cause)) => Err(Error::writing(&path)(cause)),
+    }
+}
+
+/// Indented JSON with a last newline.
+pub(crate) fn json(value: &impl Serialize) -> Vec<u8> {
+    let mut text = serde_json::to_vec_pretty(value).expect("results are plain data");
+    text.push(b'\n');
+    text
+}
