@@ -4,9 +4,10 @@ use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use crate::error::{ensure, same_rows};
-use crate::linear::{Factor, arg_max, map_blocks, product, sum_blocks};
 use crate::splits::stratified_folds;
-use crate::{Matrix, Result, UNKNOWN, lbfgs};
+use crate::stats::lbfgs;
+use crate::stats::linear::{Factor, arg_max, map_blocks, product, sum_blocks};
+use crate::{Matrix, Result, UNKNOWN};
 
 const BLOCK: usize = 512;
 /// The largest gradient, per training row, at which a fit is done.
@@ -199,7 +200,7 @@ fn objective(
 }
 
 /// Turns scores into probabilities, and returns the logarithm of the sum of their exponentials.
-pub(crate) fn softmax(scores: &mut [f32]) -> f64 {
+fn softmax(scores: &mut [f32]) -> f64 {
     let top = scores.iter().copied().fold(f32::MIN, f32::max);
     // The floor keeps subnormal numbers, which are slow, out of the products that follow.
     scores.iter_mut().for_each(|score| *score = (*score - top).max(-50.0).exp());

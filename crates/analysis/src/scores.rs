@@ -1,13 +1,114 @@
 //! How well predictions and rankings match the truth.
 
+use serde::Serialize;
+
+use crate::stats::linear::arg_max;
+use crate::stats::{mean, ratio};
+use crate::{Predictions, UNKNOWN};
+
+/// How well some rows were classified.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Scores {
+    /// The number of rows.
+    pub rows: usize,
+    /// The share predicted rightly.
+    pub accuracy: f64,
+    /// The share of the commonest class: the accuracy of the best constant guess.
+    pub majority: f64,
+    /// The mean recall of the classes that occur.
+    pub balanced_accuracy: f64,
+    /// The mean F1 of the classes that occur or are predicted.
+    pub macro_f1: f64,
+    /// Each class's recall, if it occurs.
+    pub recall: Vec<Option<f64>>,
+    /// The mean over all classes but the commonest, each against the rest. Needs logits.
+    pub average_precision: Option<f64>,
+    /// Averaged in the same way. Needs logits.
+    pub roc_auc: Option<f64>,
+    /// Counts of rows, by true class and then by predicted class.
+    pub confusion: Vec<Vec<usize>>,
+}
+
+impl Scores {
+    /// Scores those of `rows` that have a label; `None` if none has. Labels and predictions are
+    /// among `classes` classes.
+    ///
+    /// # Panics
+    /// If a row is past the end of `labels` or `predictions`, or a class is past `classes`.
+    pub fn new(
+        predictions: &Predictions,
+        labels: &[u32],
+        rows: &[usize],
+        classes: usize,
+    ) -> Option<Self> {
+        let rows: Vec<usize> = rows.iter().copied().filter(|&row| labels[row] != UNKNOWN).collect();
+        let mut confusion = vec![vec![0; classes]; classes];
+        for &row in &rows {
+            confusion[labels[row] as usize][predictions.classes()[row] as usize] += 1;
+        }
+        let hits = |class: usize| confusion[class][class] as f64;
+        let sizes: Vec<f64> =
+            confusion.iter().map(|row| row.iter().sum::<usize>() as f64).collect();
+        let recall: Vec<_> = (0..classes).map(|class| ratio(hits(class), sizes[class])).collect();
+        let f1 = |class: usize| {
+            let predicted: usize = confusion.iter().map(|row| row[class]).sum();
+            ratio(2.0 * hits(class), sizes[class] + predicted as f64)
+        };
+        let accuracy = ratio((0..classes).map(hits).sum(), rows.len() as f64)?;
+        let commonest = arg_max(&sizes);
+        let ranked: Vec<[f64; 2]> = (0..classes)
+            .filter(|&class| class != commonest)
+            .filter_map(|class| {
+                let truth: Vec<bool> =
+                    rows.iter().map(|&row| labels[row] as usize == class).collect();
+                let tied = tied_counts(&predictions.evidence(class, &rows)?, &truth)?;
+                Some([precision_of(&tied)?, area_of(&tied)?])
+            })
+            .collect();
+        Some(Self {
+            rows: rows.len(),
+            accuracy,
+            majority: sizes[commonest] / rows.len() as f64,
+            balanced_accuracy: mean(recall.iter().flatten().copied())?,
+            macro_f1: mean((0..classes).filter_map(f1))?,
+            recall,
+            average_precision: mean(ranked.iter().map(|scores| scores[0])),
+            roc_auc: mean(ranked.iter().map(|scores| scores[1])),
+            confusion,
+        })
+    }
+
+    /// The number of rows of one class.
+    pub(crate) fn size(&self, class: usize) -> usize {
+        self.confusion[class].iter().sum()
+    }
+
+    /// How often either class was taken for the other.
+    pub(crate) fn mistakes(&self, [a, b]: [usize; 2]) -> usize {
+        self.confusion[a][b] + self.confusion[b][a]
+    }
+
+    /// Performance from 0 for guessing to 1 for no mistakes, whatever the classes' sizes. With
+    /// `rare` labels it judges the ranking, since a good model may seldom predict them.
+    pub(crate) fn skill(&self, rare: bool) -> Option<f64> {
+        let chance = 1.0 / self.recall.iter().flatten().count() as f64;
+        let by_rank = self.roc_auc.filter(|_| rare).map(|area| 2.0 * area - 1.0);
+        by_rank.or(ratio(self.balanced_accuracy - chance, 1.0 - chance))
+    }
+}
+
 /// The chance that a true item scores above a false one, with ties counting half. `None` unless
 /// both kinds occur, or if a score is NaN.
 ///
 /// # Panics
 /// If the lengths differ.
 pub fn roc_auc(scores: &[f32], truth: &[bool]) -> Option<f64> {
+    area_of(&tied_counts(scores, truth)?)
+}
+
+fn area_of(tied: &[[f64; 2]]) -> Option<f64> {
     let (mut wins, mut positives, mut negatives) = (0.0, 0.0, 0.0);
-    for [wrong, right] in tied_counts(scores, truth)? {
+    for &[wrong, right] in tied {
         wins += wrong * (positives + right / 2.0);
         positives += right;
         negatives += wrong;
@@ -18,8 +119,12 @@ pub fn roc_auc(scores: &[f32], truth: &[bool]) -> Option<f64> {
 /// The mean, over true items, of the precision among all items scoring at least as high. Undefined
 /// and panicking where [`roc_auc`] is.
 pub fn average_precision(scores: &[f32], truth: &[bool]) -> Option<f64> {
+    precision_of(&tied_counts(scores, truth)?)
+}
+
+fn precision_of(tied: &[[f64; 2]]) -> Option<f64> {
     let (mut sum, mut positives, mut seen) = (0.0, 0.0, 0.0);
-    for [wrong, right] in tied_counts(scores, truth)? {
+    for &[wrong, right] in tied {
         positives += right;
         seen += wrong + right;
         sum += right * positives / seen;

@@ -1,3 +1,10 @@
 //! The crate as its callers see it.
 
+mod awkward;
+mod case;
+mod comparisons;
+mod exports;
+mod faults;
+mod peers;
 mod probe;
+mod sanity;

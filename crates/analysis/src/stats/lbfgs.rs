@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::linear::{add_scaled, dot};
+use crate::stats::linear::{add_scaled, dot};
 
 const MEMORY: usize = 10;
 const MAX_STEPS: usize = 300;
