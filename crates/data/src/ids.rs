@@ -1,4 +1,5 @@
 use std::fmt;
+use std::ops::Range;
 
 /// Many short strings in one allocation.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -40,8 +41,18 @@ impl Texts {
     /// The string at `index`.
     #[inline]
     pub fn get(&self, index: usize) -> &str {
-        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        &self.text[start..self.ends[index]]
+        &self.text[self.range(index)]
+    }
+
+    /// Like [`Texts::get`], but it does not load the text to check for character boundaries.
+    #[inline]
+    pub(crate) fn bytes(&self, index: usize) -> &[u8] {
+        &self.text.as_bytes()[self.range(index)]
+    }
+
+    #[inline]
+    fn range(&self, index: usize) -> Range<usize> {
+        index.checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[index]
     }
 
     /// All strings, in order.

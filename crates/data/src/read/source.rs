@@ -55,6 +55,14 @@ pub(crate) fn utf8(bytes: &[u8], first_line: u64) -> Result<&str, String> {
 /// Any library's error.
 pub(crate) type Failure = Box<dyn std::error::Error>;
 
+/// An error with its causes, which some libraries leave out of its text.
+pub(crate) fn explain(failure: &Failure) -> String {
+    let causes = std::iter::successors(failure.source(), |cause| cause.source());
+    causes.map(ToString::to_string).fold(failure.to_string(), |text, cause| {
+        if text.contains(&cause) { text } else { format!("{text}: {cause}") }
+    })
+}
+
 /// Runs a library's parser of a binary format, which may panic on a corrupt file.
 pub(crate) fn guarded<T>(
     path: &Path,
@@ -63,7 +71,9 @@ pub(crate) fn guarded<T>(
 ) -> Result<T> {
     let parsed =
         catch_unwind(AssertUnwindSafe(parse)).unwrap_or_else(|_| Err("it is corrupt".into()));
-    parsed.map_err(|cause| Error::input(path, format!("cannot read this {what}: {cause}")))
+    parsed.map_err(|cause| {
+        Error::input(path, format!("cannot read this {what}: {}", explain(&cause)))
+    })
 }
 
 /// An unpacking reader that fails at [`unpacked_limit`].

@@ -8,7 +8,7 @@ use quick_xml::{Reader, XmlVersion};
 
 use super::records::Records;
 use super::{LineCounter, MAX_DEPTH, Parsed};
-use crate::read::source::Failure;
+use crate::read::source::{Failure, explain};
 
 const DOMAINS: [&str; 3] = ["graph", "node", "edge"];
 
@@ -21,7 +21,7 @@ pub(super) fn parse(text: &str) -> Result<Vec<Parsed>, String> {
         match reader.read_event().map_err(Failure::from).and_then(|event| state.take(event, line)) {
             Ok(true) => {}
             Ok(false) => return Ok(state.graphs),
-            Err(cause) => return Err(format!("line {line}: {cause}")),
+            Err(cause) => return Err(format!("line {line}: {}", explain(&cause))),
         }
     }
 }

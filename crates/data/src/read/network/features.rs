@@ -18,7 +18,7 @@ pub(super) fn choose(columns: &mut Columns, rows: Option<&[u32]>) -> Result<Vec<
     for Column { name, values } in &mut features {
         if let Some(note) = look_alikes(values) {
             columns.table.note(format!(
-                "in column `{name}`, {note} differ only in case, and are separate categories"
+                "in column `{name}`, {note} look alike, but are separate categories"
             ));
         }
         if let Some(rows) = rows {
@@ -182,7 +182,7 @@ impl Names {
                 .as_ref()
                 .is_some_and(|label| !label.is_empty() && words.starts_with(label))
         {
-            Some("it may be a label")
+            Some("named like a label")
         } else {
             None
         }
@@ -242,6 +242,7 @@ fn look_alikes(values: &Values) -> Option<String> {
     let Values::Categories(categories) = values else { return None };
     let mut seen = HashMap::new();
     categories.names.iter().find_map(|name| {
-        seen.insert(name.to_lowercase(), name).map(|other| listed([other.as_str(), name]))
+        seen.insert(name.trim_end_matches('.').to_lowercase(), name)
+            .map(|other| listed([other.as_str(), name]))
     })
 }

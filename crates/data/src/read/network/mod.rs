@@ -85,7 +85,7 @@ pub(crate) fn assemble(
     let mut reading = Reading { format: edges.head.format.to_owned(), ..Reading::default() };
 
     let end_columns = ends::find(&edges.head, options)?;
-    let (mut names, mut ends) = (Dictionary::default(), Vec::new());
+    let (mut names, mut ends) = (Dictionary::for_rows(edges.head.len()), Vec::new());
     let edge_table = edges.finish_with(|columns| {
         let cells = end_columns.map(|column| std::mem::take(&mut columns[column]));
         names.add_rows(cells.each_ref(), &mut ends, usize::MAX);

@@ -55,7 +55,12 @@ pub(super) fn id_column(
         others.map(rank).max().map(|(covered, _, column)| (column.0, covered))
     };
     let headerless = (nodes.table.header == Header::Absent).then_some(0);
-    let found = nodes.find("--id", options.id.as_deref(), names::NODE_ID)?.or(headerless);
+    // A usual id column stays the id even if --features names it.
+    let usual = nodes
+        .table
+        .find("--id", None, names::NODE_ID)?
+        .filter(|&column| nodes.role(column).is_none());
+    let found = nodes.find("--id", options.id.as_deref(), &[])?.or(usual).or(headerless);
     let column = found.or_else(|| best(None).map(|(column, _)| column)).unwrap_or(0);
 
     let covered = coverage(&nodes.table, column, names);

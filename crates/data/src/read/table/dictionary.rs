@@ -21,6 +21,7 @@ const ROWS_PER_TASK: usize = 64 * GROUP;
 const ROWS_PER_ROUND: usize = 32 * ROWS_PER_TASK;
 /// A string this short is its own key, so a match needs no look at the text.
 const INLINE_BYTES: usize = 11;
+const SMALL_DIGITS: usize = 7;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Slot {
@@ -40,7 +41,11 @@ pub(crate) struct Dictionary {
     pub(crate) names: Texts,
     /// Linear probing; a power of two, and at most two thirds full.
     slots: Vec<Slot>,
+    hashed: usize,
     hasher: RandomState,
+    /// For each plain number below its length, its code plus 1, or 0. They need no hashing, and
+    /// zeroed memory costs nothing until it is used.
+    numbered: Vec<u32>,
 }
 
 impl Default for Dictionary {
@@ -48,12 +53,20 @@ impl Default for Dictionary {
         Self {
             names: Texts::default(),
             slots: vec![Slot::default(); 16],
+            hashed: 0,
             hasher: RandomState::default(),
+            numbered: Vec::new(),
         }
     }
 }
 
 impl Dictionary {
+    /// For a table of this many rows or more, whose cells may well be plain numbers.
+    pub(crate) fn for_rows(rows: usize) -> Self {
+        let numbers = if rows < ROWS_PER_TASK { 0 } else { 10_usize.pow(SMALL_DIGITS as u32) };
+        Self { numbered: vec![0; numbers], ..Self::default() }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.names.len()
     }
@@ -95,7 +108,15 @@ impl Dictionary {
 
     /// The code of a string that is not blank, which is added if it is new.
     pub(crate) fn add(&mut self, text: &str) -> u32 {
-        let key = self.key(text);
+        let small = small_number(text.as_bytes()).filter(|&number| number < self.numbered.len());
+        if let Some(code) = small.map(|number| &mut self.numbered[number]) {
+            if *code == 0 {
+                self.names.push(text);
+                *code = self.names.len() as u32;
+            }
+            return *code - 1;
+        }
+        let key = self.key(text.as_bytes());
         let at = self.probe(key, self.home(key), |code| self.names.get(code as usize) == text);
         if self.slots[at].tail != 0 {
             return self.slots[at].code;
@@ -103,7 +124,8 @@ impl Dictionary {
         let code = self.len() as u32;
         self.slots[at] = Slot { code, ..key };
         self.names.push(text);
-        if self.len() * 3 > self.slots.len() * 2 {
+        self.hashed += 1;
+        if self.hashed * 3 > self.slots.len() * 2 {
             let larger = vec![Slot::default(); self.slots.len() * 2];
             for slot in
                 std::mem::replace(&mut self.slots, larger).into_iter().filter(|slot| slot.tail != 0)
@@ -128,30 +150,42 @@ impl Dictionary {
     }
 
     fn look_up_group(&self, column: &Texts, rows: Range<usize>) -> [u32; GROUP] {
-        let (mut keys, mut codes) = ([(Slot::default(), 0); GROUP], [ABSENT; GROUP]);
-        let keys = &mut keys[..rows.len()];
-        for (row, (key, home)) in rows.clone().zip(keys.iter_mut()) {
-            *key = self.key(column.get(row));
-            *home = self.home(*key);
-        }
-        black_box(keys.iter().fold(0, |all, &(_, home)| all | self.slots[home].tail));
-        let mut any_long = false;
-        for (code, &(key, home)) in codes.iter_mut().zip(keys.iter()) {
-            *code = self.slots[self.probe(key, home, |_| true)].code();
-            any_long |= is_long(key);
-        }
-        if any_long {
-            let names =
-                codes.map(|code| if code == ABSENT { "" } else { self.names.get(code as usize) });
-            for (((row, code), name), &(key, home)) in
-                rows.zip(&mut codes).zip(names).zip(keys.iter())
+        let (mut codes, mut numbers) = ([ABSENT; GROUP], [usize::MAX; GROUP]);
+        // Each hashed cell's place in the group, its key and its home.
+        let (mut hashed, mut count) = ([(0, Slot::default(), 0); GROUP], 0);
+        for (at, row) in rows.clone().enumerate() {
+            if let Some(number) =
+                small_number(column.bytes(row)).filter(|&number| number < self.numbered.len())
             {
-                let text = column.get(row);
-                if *code != ABSENT && name != text {
+                numbers[at] = number;
+            } else {
+                let key = self.key(column.bytes(row));
+                hashed[count] = (at, key, self.home(key));
+                count += 1;
+            }
+        }
+        for (code, number) in codes.iter_mut().zip(numbers) {
+            *code = self.numbered.get(number).map_or(ABSENT, |code| code.wrapping_sub(1));
+        }
+
+        let hashed = &hashed[..count];
+        black_box(hashed.iter().fold(0, |all, &(_, _, home)| all | self.slots[home].tail));
+        for &(at, key, home) in hashed {
+            codes[at] = self.slots[self.probe(key, home, |_| true)].code();
+        }
+        if hashed.iter().any(|&(_, key, _)| is_long(key)) {
+            let name = |code| if code == ABSENT { &[] } else { self.names.bytes(code as usize) };
+            let names = codes.map(name);
+            black_box(
+                names.iter().fold(0, |all, name| {
+                    all | name.first().unwrap_or(&0) | name.last().unwrap_or(&0)
+                }),
+            );
+            for &(at, key, home) in hashed {
+                let text = column.bytes(rows.start + at);
+                if codes[at] != ABSENT && names[at] != text {
                     // Two long strings have one hash.
-                    *code = self.slots
-                        [self.probe(key, home, |code| self.names.get(code as usize) == text)]
-                    .code();
+                    codes[at] = self.slots[self.probe(key, home, |code| name(code) == text)].code();
                 }
             }
         }
@@ -159,8 +193,8 @@ impl Dictionary {
     }
 
     #[inline]
-    fn key(&self, text: &str) -> Slot {
-        let (bytes, length) = (text.as_bytes(), text.len());
+    fn key(&self, bytes: &[u8]) -> Slot {
+        let length = bytes.len();
         let four = |at: usize| {
             u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]])
         };
@@ -201,4 +235,15 @@ impl Dictionary {
 
 fn is_long(key: Slot) -> bool {
     usize::from(key.tail as u8) > INLINE_BYTES
+}
+
+/// The value of a number written in the one plain way, so that `007` is not `7`.
+#[inline]
+fn small_number(text: &[u8]) -> Option<usize> {
+    if !(1..=SMALL_DIGITS).contains(&text.len()) || text[0] == b'0' && text.len() > 1 {
+        return None;
+    }
+    text.iter().try_fold(0, |number, byte| {
+        byte.is_ascii_digit().then(|| number * 10 + usize::from(byte - b'0'))
+    })
 }

@@ -10,7 +10,7 @@ use crate::column::name_key;
 /// The rows from which the layout is judged.
 pub(super) const SAMPLE_ROWS: usize = 2000;
 /// The header is looked for in this many of them.
-const HEADER_WITHIN: usize = 50;
+pub(super) const HEADER_WITHIN: usize = 50;
 
 /// Whether a table's first row names its columns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -88,7 +88,7 @@ pub(super) fn usual_width(rows: &[&[String]]) -> usize {
     runs.max_by_key(|run| (run.len(), run[0] == last)).map_or(last, |run| run[0])
 }
 
-/// The early row with the most usual or asked-for names, if what is above it can be a preamble.
+/// The first of the widest rows that have usual or asked-for names, and only a preamble above.
 fn named_header(
     rows: &[&[String]],
     width: usize,
@@ -113,8 +113,13 @@ fn named_header(
                 && after_titles
                 && !is_comment(row, width, spaced)
                 && !is_title(row, width, spaced));
-        (is_clear && !is_sentence && !after_data)
-            .then_some(((known, !is_marked(row), filled(row)), at))
+        // In a graph of words, `parent,child` is one more edge.
+        let others =
+            || rows.iter().filter(|other| *other != row).flat_map(|other| other.iter().take(2));
+        let is_edge =
+            || !after_titles && row.iter().take(2).any(|name| others().any(|cell| cell == name));
+        (is_clear && !is_sentence && !after_data && !is_numeric(&row[0]) && !is_edge())
+            .then_some(((!is_marked(row), extent(row)), at))
     });
     candidates.max_by_key(|&(rank, at)| (rank, std::cmp::Reverse(at))).map(|(_, at)| at)
 }

@@ -94,19 +94,21 @@ impl Opened {
 
     /// Shows each batch of rows to `take`, in order. It may empty columns that it has used up,
     /// so that their text is never in memory all at once.
-    pub(crate) fn finish_with(self, mut take: impl FnMut(&mut [Texts])) -> Result<Table> {
+    pub(crate) fn finish_with(self, mut take: impl FnMut(&mut [Texts]) + Send) -> Result<Table> {
         let Self { head: mut table, mut tally, mut rest } = self;
-        take(&mut table.columns);
-        while let Some(batches) = rest.as_mut().map(|rest| rest.next_batches()).transpose()? {
-            if batches.is_empty() {
-                break;
-            }
-            for Rows { mut columns, lines, tally: more } in batches {
-                take(&mut columns);
-                table.columns.iter_mut().zip(&columns).for_each(|(all, more)| all.append(more));
-                table.lines.extend(lines);
-                tally.add(more);
-            }
+        let mut next = || rest.as_mut().map_or(Ok(Vec::new()), delimited::Rest::next_batches);
+        let mut batches = rayon::join(&mut next, || take(&mut table.columns)).0?;
+        while !batches.is_empty() {
+            let store = || {
+                for Rows { mut columns, lines, tally: more } in batches {
+                    take(&mut columns);
+                    table.columns.iter_mut().zip(&columns).for_each(|(all, more)| all.append(more));
+                    table.lines.extend(lines);
+                    tally.add(more);
+                }
+            };
+            // Reading and storing each have a part for one thread alone, so they overlap.
+            batches = rayon::join(&mut next, store).0?;
             if table.len() > MAX_ROWS {
                 return Err(table.error(format!("it has over {MAX_ROWS} rows, the limit")));
             }

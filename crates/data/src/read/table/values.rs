@@ -86,10 +86,14 @@ impl Table {
         } else if sample.iter().all(|cell| truth(cell).is_some()) {
             Some(Kind::Number)
         } else if most(&|cell| value(cell).is_some()) {
-            let is_padded = |cell: &&str| {
-                cell.len() > 1
-                    && cell.starts_with('0')
-                    && cell.bytes().all(|byte| byte.is_ascii_digit())
+            // Postcodes and the like: digits of one length, some with a 0 in front.
+            let is_padded = || {
+                let fits = |cell: &str| {
+                    cell.len() == sample[0].len() && cell.bytes().all(|byte| byte.is_ascii_digit())
+                };
+                sample[0].len() > 1
+                    && cells.iter().all(|cell| fits(cell) || is_gap(cell))
+                    && cells.iter().any(|cell| cell.starts_with('0'))
             };
             // Grades or chromosomes: a few small numbers, and a few letters that recur.
             let is_mixed = || {
@@ -100,9 +104,8 @@ impl Table {
                     && text.peek().is_some()
                     && text.all(repeats)
             };
-            let is_code = sample.iter().any(is_padded)
-                || has_word(name, CODE_WORDS) && most(&is_integer)
-                || is_mixed();
+            let is_code =
+                is_padded() || has_word(name, CODE_WORDS) && most(&is_integer) || is_mixed();
             let is_unix = (has_word(name, TIME_WORDS) || self.header == Header::Absent)
                 && sample.iter().all(|cell| value(cell).and_then(times::unix).is_some());
             Some(if is_unix {

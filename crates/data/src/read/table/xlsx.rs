@@ -6,7 +6,8 @@ use std::path::Path;
 
 use calamine::{DataRef, Reader, SheetVisible, Xlsx};
 
-use super::head::{SAMPLE_ROWS, SampleRow, settle};
+use super::head::{HEADER_WITHIN, SAMPLE_ROWS, SampleRow, settle};
+use super::names::is_usual;
 use super::rows::{Rows, clean};
 use super::{Opened, Table, check_gaps};
 use crate::column::{listed, name_key};
@@ -49,38 +50,55 @@ fn read_sheet(
         workbook.sheets_metadata().iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
     let mut sheets: Vec<String> = visible.map(|sheet| sheet.name.clone()).collect();
     sheets.sort_by_key(|sheet| !preferred.contains(&name_key(sheet).as_str()));
+    let (mut budget, mut first_filled) = (unpacked_limit(packed), None);
     for sheet in sheets.clone() {
-        let mut cells = workbook.worksheet_cells_reader(&sheet)?;
-        let mut records: Vec<SampleRow> = Vec::new();
-        let (mut filled, mut bytes, mut first, mut width) = (0, 0, usize::MAX, 0);
-        while let Some(cell) = cells.next_cell()? {
-            let ((row, column), text) = (cell.get_position(), text(cell.get_value()));
-            if text.is_empty() {
-                continue;
-            }
-            (filled, bytes) = (filled + 1, bytes + text.len() as u64);
-            if column >= MAX_COLUMNS || bytes > unpacked_limit(packed) {
-                return Err("its cells hold more than a workbook of its size may".into());
-            }
-            let (line, column) = (row.saturating_add(1), column as usize);
-            if records.last().is_none_or(|(last, _)| *last != line) {
-                records.push((line, Vec::new()));
-            }
-            (first, width) = (first.min(column), width.max(column + 1));
-            check_gaps(records.len() * width, filled)?;
-            let (_, record) = records.last_mut().expect("one was just added");
-            record.resize(record.len().max(column + 1), String::new());
-            record[column] = text;
-        }
-        for (_, record) in &mut records {
-            record.resize(width, String::new());
-            record.drain(..first);
-        }
-        if !records.is_empty() {
+        let records = records(&mut workbook, &sheet, &mut budget)?;
+        // A cover sheet has no usual header.
+        let top = records
+            .iter()
+            .take(HEADER_WITHIN)
+            .filter(|(_, cells)| cells.iter().any(|cell| is_usual(cell)));
+        if top.count() > 0 || !records.is_empty() && preferred.contains(&name_key(&sheet).as_str())
+        {
             return Ok((sheet, sheets, records));
         }
+        first_filled = first_filled.or((!records.is_empty()).then_some((sheet, records)));
     }
-    Err("its sheets are empty".into())
+    let (sheet, records) = first_filled.ok_or("its sheets are empty")?;
+    Ok((sheet, sheets, records))
+}
+
+/// A sheet's rows, from its first column that is in use to its last. `budget` is in bytes.
+fn records(
+    workbook: &mut Xlsx<BufReader<File>>,
+    sheet: &str,
+    budget: &mut u64,
+) -> Result<Vec<SampleRow>, Failure> {
+    let mut cells = workbook.worksheet_cells_reader(sheet)?;
+    let mut records: Vec<SampleRow> = Vec::new();
+    let (mut filled, mut first, mut width) = (0, usize::MAX, 0);
+    while let Some(cell) = cells.next_cell()? {
+        let ((row, column), text) = (cell.get_position(), text(cell.get_value()));
+        if text.is_empty() {
+            continue;
+        }
+        let left = budget.checked_sub(text.len() as u64).filter(|_| column < MAX_COLUMNS);
+        *budget = left.ok_or("its cells hold more than the limit for its size")?;
+        let (line, column) = (row.saturating_add(1), column as usize);
+        if records.last().is_none_or(|(last, _)| *last != line) {
+            records.push((line, Vec::new()));
+        }
+        (filled, first, width) = (filled + 1, first.min(column), width.max(column + 1));
+        check_gaps(records.len() * width, filled)?;
+        let (_, record) = records.last_mut().expect("one was just added");
+        record.resize(record.len().max(column + 1), String::new());
+        record[column] = text;
+    }
+    for (_, record) in &mut records {
+        record.resize(width, String::new());
+        record.drain(..first);
+    }
+    Ok(records)
 }
 
 /// A zip's declared sizes can lie, so they are checked first and then measured.

@@ -1,0 +1,154 @@
+//! Which columns become features, labels and splits.
+
+use glassgraph_data::{Dataset, Labels, Part, Result};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const NODES: usize = 30;
+
+/// A path of nodes `n0`, `n1`, … with these columns.
+fn with_columns(columns: &[(&str, &dyn Fn(usize) -> String)], options: Value) -> Result<Dataset> {
+    let edges: String = (1..NODES).map(|node| format!("n{},n{node}\n", node - 1)).collect();
+    let mut nodes = columns.iter().fold("id".to_owned(), |header, (name, _)| header + "," + name);
+    for node in 0..NODES {
+        nodes +=
+            &columns.iter().fold(format!("\nn{node}"), |row, (_, cell)| row + "," + &cell(node));
+    }
+    tables(&format!("source,target\n{edges}"), &nodes, options)
+}
+
+fn cycle(cells: &'static [&'static str]) -> impl Fn(usize) -> String {
+    move |node| cells[node % cells.len()].to_owned()
+}
+
+#[test]
+fn ids_names_layout_splits_and_labels_are_never_features() {
+    let (bit, spread) = (cycle(&["0", "1"]), |node: usize| (node * node).to_string());
+    let columns: [(&str, &dyn Fn(usize) -> String); 19] = [
+        ("age", &spread),
+        ("atomic_number", &cycle(&["6", "7", "8"])),
+        ("paid", &bit),
+        ("Label", &|node| format!("Person {node}")),
+        ("class", &cycle(&["a", "b"])),
+        ("class_code", &bit),
+        ("is_fraud", &bit),
+        ("branchId", &bit),
+        ("account_number", &spread),
+        ("row", &|node| (NODES - node).to_string()),
+        ("first name", &cycle(&["Ann", "Bob"])),
+        ("comment", &|node| format!("note {node}")),
+        ("x", &spread),
+        ("y", &bit),
+        ("size", &spread),
+        ("paint", &cycle(&["#ff0000", "#00ff00"])),
+        ("fold", &bit),
+        ("stage", &cycle(&["train", "test"])),
+        ("country", &cycle(&["FR"])),
+    ];
+    let dataset = with_columns(&columns, json!({})).unwrap();
+    assert_eq!(feature_names(&dataset), ["age", "atomic_number", "paid"]);
+    assert_eq!(classes(&dataset)[..3], ["a", "b", "a"]);
+    assert_eq!(dataset.reading.columns.len(), columns.len() + 3);
+
+    let chosen = with_columns(&columns, json!({"features": ["X", "branch id"]})).unwrap();
+    assert_eq!(feature_names(&chosen), ["branchId", "x"]);
+    let fewer =
+        with_columns(&columns, json!({"ignore": ["age", "class_code"], "label": "paid"})).unwrap();
+    assert_eq!((feature_names(&fewer), classes(&fewer)[1]), (vec!["atomic_number"], "1"));
+    assert_refused(
+        with_columns(&columns, json!({"label": "age", "features": ["age"]})),
+        &["`age`", "cannot be a feature"],
+    );
+    assert_refused(with_columns(&columns, json!({"features": ["id"]})), &["`id`"]);
+    assert_refused(with_columns(&columns, json!({"ignore": ["agee"]})), &["`agee`", "`age`"]);
+    assert_refused(with_columns(&columns, json!({"label": "nope"})), &["--label", "`nope`"]);
+}
+
+#[test]
+fn a_near_unique_label_column_is_no_class() {
+    let names: [&dyn Fn(usize) -> String; 2] =
+        [&|node| format!("Person {node}"), &|node| (node * 3).to_string()];
+    for name in names {
+        let dataset = with_columns(&[("Label", name)], json!({})).unwrap();
+        assert_eq!((feature_names(&dataset).len(), dataset.labels), (0, None));
+    }
+}
+
+#[test]
+fn cells_decide_a_feature_s_type() {
+    let cases: [(&str, &[&str], [&str; 3]); 7] = [
+        ("flag", &["TRUE", "false", ""], ["1", "0", "?"]),
+        ("score", &["1e3", "n/a", "-"], ["1000", "?", "?"]),
+        ("area", &["01234", "75001", ""], ["'01234'", "'75001'", "?"]),
+        ("zip", &["10001.0", "94110.0", "NaN"], ["'10001'", "'94110'", "?"]),
+        ("chromosome", &["1", "X", "2", "3"], ["'1'", "'X'", "'2'"]),
+        ("risk", &["None", "High", "null"], ["'None'", "'High'", "?"]),
+        ("created", &["1700000000000", "1700000001000", ""], ["@1700000000", "@1700000001", "?"]),
+    ];
+    for (name, cells, expected) in cases {
+        let dataset = with_columns(&[(name, &cycle(cells))], json!({})).unwrap();
+        assert_eq!(feature(&dataset, name)[..3], expected, "{name}");
+    }
+}
+
+#[test]
+fn labels_are_classes_or_numbers_and_blanks_are_unknown() {
+    let cases: [(&[&str], [&str; 3]); 4] = [
+        (&["1.0", "0.0", ""], ["1", "0", "?"]),
+        (&["TRUE", "false", "NA"], ["True", "False", "?"]),
+        (&["2", "10", "unknown"], ["2", "10", "?"]),
+        (&["cat", "dog", ""], ["cat", "dog", "?"]),
+    ];
+    for (cells, expected) in cases {
+        assert_eq!(
+            classes(&with_columns(&[("label", &cycle(cells))], json!({})).unwrap())[..3],
+            expected
+        );
+    }
+    let measured = with_columns(&[("target", &|node| format!("{node}.5"))], json!({})).unwrap();
+    assert_eq!(
+        measured.labels,
+        Some(Labels::Numbers(vec![(
+            "target".into(),
+            (0..NODES).map(|node| node as f64 + 0.5).collect()
+        )]))
+    );
+}
+
+#[test]
+fn a_split_is_a_column_of_words_or_three_masks() {
+    let expected = [Part::Train, Part::Validation, Part::Test, Part::Unused];
+    let words =
+        with_columns(&[("Split", &cycle(&["Train", "val", "test", ""]))], json!({})).unwrap();
+    let mask = |part: usize| move |node: usize| (node % 4 == part).to_string();
+    let masks = with_columns(
+        &[("train_mask", &mask(0)), ("val_mask", &mask(1)), ("test_mask", &mask(2))],
+        json!({}),
+    )
+    .unwrap();
+    for dataset in [words, masks] {
+        assert!(feature_names(&dataset).is_empty());
+        assert_eq!(dataset.split.unwrap()[..4], expected);
+    }
+    assert_refused(
+        with_columns(&[("s", &cycle(&["train", "tset"]))], json!({"split": "s"})),
+        &["line 3", "`tset`"],
+    );
+}
+
+#[test]
+fn an_option_that_does_not_apply_is_an_error() {
+    for (option, value) in [
+        ("label", "x"),
+        ("split", "x"),
+        ("id", "x"),
+        ("weight", "x"),
+        ("graph_id", "x"),
+        ("smiles", "x"),
+        ("weight", "source"),
+    ] {
+        let result = tables("source,target\na,b\n", "", json!({option: value}));
+        assert_refused(result, &[&format!("--{}", option.replace('_', "-"))]);
+    }
+}

@@ -1,0 +1,15 @@
+//! Users' own tables and graph files, the feature encoding, and result tables.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod collections;
+mod columns;
+mod dialects;
+mod edges;
+mod encoding;
+mod graph_files;
+mod hostile;
+mod samples;
+mod support;
+mod writing;
