@@ -17,7 +17,15 @@ from typing import Any
 
 from rdkit import Chem, rdBase
 
-ATOM_FEATURES = ("element", "degree", "charge", "hydrogens", "hybridisation", "aromatic", "in ring")
+ATOM_FEATURES = (
+    "element",
+    "degree",
+    "charge",
+    "hydrogens",
+    "hybridisation",
+    "aromatic",
+    "in ring",
+)
 BOND_FEATURES = ("order", "conjugated", "in ring")
 DESCRIBE = ("cargo", "run", "--quiet", "-p", "glassgraph-chem", "--example", "describe")
 EXAMPLES = 3
@@ -63,7 +71,9 @@ def describe(texts: list[str]) -> list[str]:
 def from_line(line: str) -> Graph | None:
     if line.startswith("!"):
         return None
-    atoms, bonds = ([item.split(",") for item in part.split()] for part in line.split("|"))
+    atoms, bonds = (
+        [item.split(",") for item in part.split()] for part in line.split("|")
+    )
     return Graph(
         [tuple(atom) for atom in atoms],
         {frozenset(map(int, bond[:2])): tuple(bond[2:]) for bond in bonds},
@@ -72,26 +82,40 @@ def from_line(line: str) -> Graph | None:
 
 def from_rdkit(mol: Mol) -> Graph:
     def words(*values: object) -> Features:
-        return tuple(str(value).lower().replace("unspecified", "other") for value in values)
+        return tuple(
+            str(value).lower().replace("unspecified", "other") for value in values
+        )
 
     graph = Graph([], {})
     for atom in map(mol.GetAtomWithIdx, range(mol.GetNumAtoms())):
-        counts = words(atom.GetTotalDegree(), atom.GetFormalCharge(), atom.GetTotalNumHs())
+        counts = words(
+            atom.GetTotalDegree(), atom.GetFormalCharge(), atom.GetTotalNumHs()
+        )
         state = words(atom.GetHybridization(), atom.GetIsAromatic(), atom.IsInRing())
         graph.atoms.append((atom.GetSymbol(), *counts, *state))
     for bond in map(mol.GetBondWithIdx, range(mol.GetNumBonds())):
         ends = frozenset((bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()))
-        graph.bonds[ends] = words(bond.GetBondType(), bond.GetIsConjugated(), bond.IsInRing())
+        graph.bonds[ends] = words(
+            bond.GetBondType(), bond.GetIsConjugated(), bond.IsInRing()
+        )
     return graph
 
 
 def differences(ours: Graph | None, theirs: Graph | None) -> set[str]:
     if ours is None or theirs is None:
-        return set() if ours is theirs else {f"only {'RDKit' if ours else 'glassgraph'} rejects"}
+        return (
+            set()
+            if ours is theirs
+            else {f"only {'RDKit' if ours else 'glassgraph'} rejects"}
+        )
     if len(ours.atoms) != len(theirs.atoms) or ours.bonds.keys() != theirs.bonds.keys():
         return {"other atoms or bonds"}
+    pairs: list[tuple[str, Features, Features, Features]]
     pairs = [("atom", ATOM_FEATURES, *atoms) for atoms in zip(ours.atoms, theirs.atoms)]
-    pairs += [("bond", BOND_FEATURES, ours.bonds[ends], theirs.bonds[ends]) for ends in ours.bonds]
+    pairs += [
+        ("bond", BOND_FEATURES, ours.bonds[ends], theirs.bonds[ends])
+        for ends in ours.bonds
+    ]
     return {
         f"{kind} {name}: {our}, RDKit {their}"
         for kind, names, our_values, their_values in pairs
@@ -133,16 +157,20 @@ def molfile(mol: Mol, v3000: bool) -> str:
 SPELLINGS: dict[str, Callable[[Mol], str]] = {
     "shuffled SMILES": lambda mol: Chem.MolToSmiles(mol, canonical=False),
     "Kekulé SMILES": kekule_smiles,
-    "SMILES with hydrogen atoms": lambda mol: Chem.MolToSmiles(Chem.AddHs(mol), canonical=False),
+    "SMILES with hydrogen atoms": lambda mol: Chem.MolToSmiles(
+        Chem.AddHs(mol), canonical=False
+    ),
     "molfile": lambda mol: molfile(mol, v3000=False),
-    "V3000 molfile with hydrogen atoms": lambda mol: molfile(Chem.AddHs(mol), v3000=True),
+    "V3000 molfile with hydrogen atoms": lambda mol: molfile(
+        Chem.AddHs(mol), v3000=True
+    ),
 }
 
 
 def compare_spellings(smiles: list[str], mols: list[Mol], lines: list[str]) -> None:
     def fingerprint(line: str) -> int | None:
         graph = from_line(line)
-        return graph and graph.fingerprint()
+        return graph.fingerprint() if graph else None
 
     expected = [fingerprint(line) for line in lines]
     generator = random.Random(0)
@@ -158,7 +186,9 @@ def compare_spellings(smiles: list[str], mols: list[Mol], lines: list[str]) -> N
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--spellings", action="store_true", help="also respell each molecule")
+    parser.add_argument(
+        "--spellings", action="store_true", help="also respell each molecule"
+    )
     arguments = parser.parse_args()
     rdBase.DisableLog("rdApp.*")
 

@@ -111,7 +111,7 @@ fn fused_neighbours(graph: &Graph, rings: &[Ring], budget: &mut Budget) -> Resul
     for (index, ring) in small() {
         let mut sharing: Vec<usize> =
             ring.iter().flat_map(|&bond| &rings_at[bond as usize]).copied().collect();
-        budget.spend(16 * sharing.len())?;
+        budget.spend(4 * sharing.len())?;
         sharing.sort_unstable();
         neighbours[index] =
             sharing.chunk_by(usize::eq).filter(|run| run.len() == 1).map(|run| run[0]).collect();

@@ -1,4 +1,4 @@
-//! Known answers. Except for alternating bonds and bridging ligands, they are RDKit's too.
+//! Known answers. They are RDKit's too, except where `docs/molecules.md` says otherwise.
 
 use glassgraph_chem::{BondOrder, Molecule};
 

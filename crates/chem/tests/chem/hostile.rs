@@ -36,8 +36,9 @@ fn limits_are_enforced() {
     assert_eq!(error(&format!("[U]{}", "(F)".repeat(65))), Error::TooManyNeighbours { atom: 0 });
     assert_eq!(error("[UH99]"), Error::TooManyNeighbours { atom: 0 });
     // A necklace of 40 benzene rings has 2⁴⁰ equally short ways round.
-    let necklace = format!("c12ccc(cc1){}c1ccc2cc1", "c1ccc(cc1)".repeat(38));
-    assert_eq!(error(&necklace), Error::TooEntangled);
+    let necklace = |rings: usize| format!("c12ccc(cc1){}c1ccc2cc1", "c1ccc(cc1)".repeat(rings - 2));
+    assert_eq!(error(&necklace(40)), Error::TooEntangled);
+    (5..=10).for_each(|rings| assert_eq!(read(&necklace(rings)).atoms.len(), 6 * rings));
 }
 
 #[test]
