@@ -92,6 +92,8 @@ fn a_missing_header_is_found_out_or_asked_about() {
         ["red", "blue"]
     );
     assert_refused(file("e.csv", "0,1,1,0\n1,0,0,1\n1,0,0,0\n0,1,0,0\n"), &["matrix"]);
+    assert_refused(file("e.csv", "x1,x2,y\n0.5,1.5,a\n2.5,1,b\n"), &["--source"]);
+    assert_refused(file("e.csv", "0.5,1.5\n2.5,1\n"), &["fractions"]);
 }
 
 #[test]
@@ -144,6 +146,22 @@ fn ambiguous_numbers_and_dates_are_not_guessed() {
         let dataset = csv(&format!("source,target,day\na,b,{}\nb,c,{}\n", days[0], days[1]));
         assert_eq!(feature(&dataset, "day"), ["@86400", "@2592000"], "{days:?}");
     }
+}
+
+#[test]
+fn wide_tables_and_cells_full_of_separators_keep_their_delimiter() {
+    let header: String = (0..500).map(|column| format!(";w{column}")).collect();
+    let nodes = format!("id{header}\na{}\nb{}\n", ";0,5".repeat(500), ";1".repeat(500));
+    for nodes in [nodes.replace(',', ".").replace(';', ","), nodes.replace(';', "\t"), nodes] {
+        let dataset = tables("source,target\na,b\n", &nodes, json!({})).unwrap();
+        assert_eq!(
+            (feature_names(&dataset).len(), feature(&dataset, "w499").join(" ")),
+            (500, "0.5 1".into())
+        );
+    }
+    assert_eq!(links(&csv("Doe, J\tLee, A\nLee, A\tKim, B\n"))[0], "Doe, J-Lee, A");
+    assert_eq!(links(&csv("from,to\na|b;c,d|e;f\n")), ["a|b;c-d|e;f"]);
+    assert_eq!(csv("1;2;0,5\n2;3;1,5\n").edge_weights, Some(vec![0.5, 1.5]));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::records::Records;
+use super::records::{Defaults, Records};
 use super::{LineCounter, MAX_DEPTH, Parsed};
 use crate::read::source::{Failure, explain};
 
@@ -47,7 +47,7 @@ struct State {
     keys: [HashMap<String, Option<String>>; 3],
     defaults: [Vec<(String, String)>; 3],
     /// The defaults as the graphs share them, once the keys are over.
-    shared: Option<[std::sync::Arc<[(String, String)]>; 3]>,
+    shared: Option<[Defaults; 3]>,
     /// The text of the open `data` or `default`.
     text: String,
     default: Option<String>,

@@ -1,10 +1,14 @@
 //! Nodes or edges whose attributes vary from one to the next.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::column::name_key;
 use crate::read::table::{Dictionary, Table, check_gaps};
 use crate::{Error, Result, Texts};
+
+/// Names, each with its value for the records that leave it out.
+pub(super) type Defaults = Arc<[(String, String)]>;
 
 #[derive(Default)]
 pub(super) struct Records {
@@ -16,8 +20,7 @@ pub(super) struct Records {
     /// Each record's id, or its source and target.
     pub(super) keys: [Texts; 2],
     lines: Vec<u32>,
-    /// A name and its value for the records that leave it out.
-    pub(super) defaults: std::sync::Arc<[(String, String)]>,
+    pub(super) defaults: Defaults,
 }
 
 impl Records {

@@ -44,14 +44,13 @@ pub(super) fn find(table: &Table, options: &ReadOptions) -> Result<[usize; 2]> {
 
 /// Refuses the other things that a file without a header may be.
 fn check_edge_list(table: &Table) -> Result<()> {
-    let is_fraction = |cell: &str| cell.parse::<f64>().is_ok_and(|number| number.fract() != 0.0);
     let problem = if table.names.len() > 5
         || table.names.len() > 3
             && table.len() == table.names.len()
             && table.columns.iter().all(|cells| cells.iter().all(|cell| ["0", "1"].contains(&cell)))
     {
         "it has no header and looks like a matrix; if each row is an edge, pass --source 1 --target 2"
-    } else if table.columns[..2].iter().any(|cells| cells.iter().take(1000).any(is_fraction)) {
+    } else if has_fractions(table, [0, 1]) {
         "it has no header, and fractions where ids should be; if they are ids, pass --source 1 --target 2"
     } else if table.columns[2..].iter().any(|cells| cells.as_str().starts_with("{'")) {
         "its edges end in Python dictionaries; save the graph as GraphML, or with `write_weighted_edgelist`"
@@ -59,6 +58,11 @@ fn check_edge_list(table: &Table) -> Result<()> {
         return Ok(());
     };
     Err(table.error(problem))
+}
+
+fn has_fractions(table: &Table, columns: [usize; 2]) -> bool {
+    let mut cells = columns.iter().flat_map(|&column| table.columns[column].iter().take(1000));
+    cells.any(|cell| cell.parse::<f64>().is_ok_and(|number| number.fract().abs() > 0.0))
 }
 
 /// Pairs of columns whose names differ in one word, such as `from_account` and `to_account`.
@@ -83,6 +87,9 @@ fn usual_pairs(table: &Table) -> Vec<[usize; 2]> {
                 partner[at] = (*other).to_owned();
                 if let Some(&target) = by_words.get(partner.as_slice()) {
                     let is_weak = is_numbered || word.len() == 1;
+                    if is_weak && has_fractions(table, [source, target]) {
+                        continue;
+                    }
                     ranked.push((
                         (!is_weak, name.len() == 1, has_word(&table.names[source], NODE_WORDS)),
                         [source, target],

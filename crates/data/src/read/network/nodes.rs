@@ -278,7 +278,7 @@ impl Nodes {
         let Some(first) = missing.next() else { return Ok(()) };
         let (count, example) = (missing.count() + 1, self.ids.get(first));
         let problem = format!(
-            "{count} of the {} nodes that the edges name, such as `{example}`, are not in column `{}`",
+            "{count} of the {} nodes that the edges name, such as `{example:.60}`, are not in column `{:.60}`",
             self.linked, self.id_name
         );
         let matched = self.linked - count;

@@ -3,7 +3,6 @@
 use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 
-use csv_nose::{Quote, Sniffer};
 use memchr::{memchr, memchr_iter, memrchr};
 use rayon::prelude::*;
 
@@ -46,27 +45,28 @@ pub(super) fn open(path: &Path, options: &ReadOptions) -> Result<Opened> {
     Ok(Opened { head: Table { columns, lines, ..head }, tally, rest: Some(rest) })
 }
 
-/// The delimiter of text that starts with `start`.
+/// The delimiter under which the first lines have a usual header, or else the most even widths.
+///
+/// General sniffers try `#` and `/`, which SMILES are full of, and shun tables as wide as a bag
+/// of words.
 fn sniff(start: &[u8]) -> u8 {
-    let lines = || start.split_inclusive(|&byte| byte == b'\n');
-    let is_prose = |line: &&[u8]| line.starts_with(b"# ") || line.starts_with(b"% ");
-    let sample: Vec<u8> =
-        lines().filter(|line| !is_prose(line)).take(100).flatten().copied().collect();
-    // The library would also try `#`, `/` and single spaces, which SMILES and names are full of.
-    let mask =
-        |&byte: &u8| if b" ^~#&/'".contains(&byte) || !byte.is_ascii() { b'x' } else { byte };
-    let masked: Vec<u8> = sample.iter().take(1 << 16).map(mask).collect();
-    let sniffed = Sniffer::new().quote(Quote::Some(b'"')).sniff_bytes(&masked);
-    let delimiter = sniffed.map_or(b',', |found| found.dialect.delimiter);
-
-    let chunk = Chunk { bytes: String::from_utf8_lossy(&sample).into_owned().into(), line: 1 };
-    let splits = |delimiter| {
-        let sample = chunk.sample(delimiter).unwrap_or_default();
+    let lines = start.split_inclusive(|&byte| byte == b'\n');
+    let lines = lines.filter(|line| !line.starts_with(b"# ") && !line.starts_with(b"% ")).take(100);
+    let chunk =
+        Chunk { bytes: lines.map(String::from_utf8_lossy).collect::<String>().into(), line: 1 };
+    let fit = |delimiter| {
+        let sample = chunk.sample(delimiter).ok()?;
         let rows: Vec<&[String]> = sample.iter().map(|(_, cells)| cells.as_slice()).collect();
-        let is_lone_header = |row: &&[String]| row.len() == 1 && is_usual(&row[0]);
-        usual_width(&rows) > 1 && !rows.first().is_some_and(is_lone_header)
+        let width = usual_width(&rows);
+        let is_named = |row: &&[String]| row.iter().any(|cell| is_usual(cell));
+        let is_one_column = width < 2 || rows[0].len() == 1 && is_named(&rows[0]);
+        let even = || rows.iter().filter(|row| row.len() == width).count() * 1000 / rows.len();
+        (!is_one_column).then(|| (rows.iter().any(is_named), even(), delimiter))
     };
-    if !splits(delimiter) && splits(SPACES) { SPACES } else { delimiter }
+    // The last of equals wins: commas turn up in semicolon files, and both in tab files.
+    let best =
+        b"|,;\t".iter().filter_map(|&delimiter| fit(delimiter)).max_by_key(|fit| (fit.0, fit.1));
+    best.or_else(|| fit(SPACES)).map_or(b',', |(_, _, delimiter)| delimiter)
 }
 
 /// The rows that follow the first chunk.
