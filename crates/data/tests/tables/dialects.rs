@@ -126,13 +126,17 @@ fn broken_text_is_refused_with_its_true_line() {
 fn ambiguous_numbers_and_dates_are_not_guessed() {
     assert_refused(
         file("e.tsv", "source\ttarget\tsum\na\tb\t1,234\nb\tc\t5\n"),
-        &["line 2", "decimal comma"],
+        &["line 2", "thousands separator"],
     );
     assert_refused(
         file("e.csv", "source,target,day\na,b,01/02/2024\nb,c,03/04/2024\n"),
         &["line 2", "month first"],
     );
-    assert_eq!(feature(&csv("source;target;sum\na;b;1.234\nb;c;5\n"), "sum"), ["1.234", "5"]);
+    assert_refused(
+        file("e.csv", "source;target;sum\na;b;1.234\nb;c;5\n"),
+        &["line 2", "thousands separator"],
+    );
+    assert_eq!(feature(&csv("source;target;sum\na;b;1.234\nb;c;0.5\n"), "sum"), ["1.234", "0.5"]);
     assert_eq!(
         feature(&csv("source;target;sum;fee\na;b;1.234;0,5\nb;c;5;1\n"), "sum"),
         ["1234", "5"]
@@ -162,6 +166,12 @@ fn wide_tables_and_cells_full_of_separators_keep_their_delimiter() {
     assert_eq!(links(&csv("Doe, J\tLee, A\nLee, A\tKim, B\n"))[0], "Doe, J-Lee, A");
     assert_eq!(links(&csv("from,to\na|b;c,d|e;f\n")), ["a|b;c-d|e;f"]);
     assert_eq!(csv("1;2;0,5\n2;3;1,5\n").edge_weights, Some(vec![0.5, 1.5]));
+}
+
+#[test]
+fn a_title_may_stand_above_a_single_column() {
+    let clean = "smiles\nF/C=C/F\nCC#N\n";
+    assert_same(&csv(&format!("My library\n\n{clean}")), &csv(clean), "title");
 }
 
 #[test]

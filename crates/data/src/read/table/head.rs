@@ -107,7 +107,7 @@ fn named_header(
             .iter()
             .any(|other| !is_marked(other) && is_numeric(&other[0]) && filled(other) > 1);
         let after_titles =
-            above.iter().all(|other| is_marked(other) || filled(other) < filled(row));
+            width == 1 || above.iter().all(|other| is_marked(other) || filled(other) < filled(row));
         let is_clear = known >= 2
             || (known == 1
                 && after_titles

@@ -135,22 +135,25 @@ impl Table {
                 number(cell, mark).filter(|x| x.is_finite()).or_else(|| truth(cell).map(f64::from))
             })
         };
-        let first_comma = cells
-            .as_str()
-            .contains(',')
-            .then(|| cells.iter().position(|cell| cell.contains(',')))
-            .flatten();
-        let mark = match (first_comma, self.decimal) {
-            // `1.234` groups thousands only in a file that shows a decimal comma somewhere.
-            (None, _) if !self.shows_decimal_comma => Decimal::Point,
-            (_, mark) => mark.unwrap_or(Decimal::Point),
+        let first_with = |mark: char| {
+            cells
+                .as_str()
+                .contains(mark)
+                .then(|| cells.iter().position(|cell| cell.contains(mark)))?
+        };
+        // The mark to try first, and a cell that is ambiguous if the other mark fits as well.
+        let (mark, doubtful) = match (self.decimal, first_with(',')) {
+            (Some(Decimal::Comma), None) if !self.shows_decimal_comma => {
+                (Decimal::Point, first_with('.'))
+            }
+            (Some(mark), _) => (mark, None),
+            (None, first_comma) => (Decimal::Point, first_comma),
         };
         let other = if mark == Decimal::Point { Decimal::Comma } else { Decimal::Point };
         let parsed = parse(mark);
-        if let (Some(row), None, Ok(_)) = (first_comma, self.decimal, &parsed)
-            && parse(other).is_ok()
-        {
-            let problem = "could have a decimal comma or a thousands separator; write such numbers with a decimal point or none";
+        if let Some(row) = doubtful.filter(|_| parsed.is_ok() && parse(other).is_ok()) {
+            let problem = "could have a decimal mark or a thousands separator; \
+                 save numbers without separators, and fractions as in 1.2340";
             return Err(self.cell_error(column, row, problem));
         }
         parsed.or_else(|row| parse(other).map_err(|other_row| row.max(other_row))).map_err(|row| {
