@@ -27,22 +27,15 @@ def make(path: Path, spelling: str, rows: int, amounts: bool) -> None:
     nodes = max(rows // 10, 1)
     mix = 0x9E3779B97F4A7C15F39CC0605CEDC835 if spelling == "hashes" else 1
     template = ID_SPELLINGS[spelling]
-    ids = [
-        template.format(int(node) * mix % 2**128) for node in random.permutation(nodes)
-    ]
+    ids = [template.format(int(node) * mix % 2**128) for node in random.permutation(nodes)]
     with path.open("w") as file:
         file.write("source,target,amount\n" if amounts else "source,target\n")
         for start in range(0, rows, ROWS_PER_BLOCK):
             count = min(ROWS_PER_BLOCK, rows - start)
             ends = (random.random(count), random.random(count) ** 2)
-            columns = [
-                [ids[node] for node in (end * nodes).astype(int).tolist()]
-                for end in ends
-            ]
+            columns = [[ids[node] for node in (end * nodes).astype(int).tolist()] for end in ends]
             if amounts:
-                columns.append(
-                    [f"{x:.2f}" for x in random.lognormal(4, 2, count).tolist()]
-                )
+                columns.append([f"{x:.2f}" for x in random.lognormal(4, 2, count).tolist()])
             file.writelines(",".join(row) + "\n" for row in zip(*columns, strict=True))
 
 
@@ -51,9 +44,7 @@ def load(path: Path) -> dict[str, float]:
     start = time.perf_counter()
     table = pd.read_csv(path)
     rows = len(table)
-    codes, ids = pd.factorize(
-        pd.concat([table.iloc[:, 0], table.iloc[:, 1]], ignore_index=True)
-    )
+    codes, ids = pd.factorize(pd.concat([table.iloc[:, 0], table.iloc[:, 1]], ignore_index=True))
     ones = np.ones(rows, np.float32)
     matrix = csr_array((ones, (codes[:rows], codes[rows:])), shape=(len(ids), len(ids)))
     seconds = time.perf_counter() - start
@@ -69,17 +60,11 @@ def load(path: Path) -> dict[str, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description="Time pandas and SciPy on an edge CSV."
-    )
+    parser = argparse.ArgumentParser(description="Time pandas and SciPy on an edge CSV.")
     parser.add_argument("csv", type=Path)
-    parser.add_argument(
-        "--make", choices=ID_SPELLINGS, help="write the file, with such ids"
-    )
+    parser.add_argument("--make", choices=ID_SPELLINGS, help="write the file, with such ids")
     parser.add_argument("--rows", type=int, default=10_000_000, help="with --make")
-    parser.add_argument(
-        "--amounts", action="store_true", help="with --make, add a money column"
-    )
+    parser.add_argument("--amounts", action="store_true", help="with --make, add a money column")
     arguments = parser.parse_args()
     if arguments.make:
         make(arguments.csv, arguments.make, arguments.rows, arguments.amounts)

@@ -47,7 +47,9 @@ class Graph:
             for (a, b), bond in self.bonds.items():
                 around[a].append(hash((bond, colours[b])))
                 around[b].append(hash((bond, colours[a])))
-            refined = [hash((own, *sorted(near))) for own, near in zip(colours, around)]
+            refined = [
+                hash((own, *sorted(near))) for own, near in zip(colours, around, strict=True)
+            ]
             if len(set(refined)) == len(set(colours)):
                 return hash(tuple(sorted(refined)))
             colours = refined
@@ -71,9 +73,7 @@ def describe(texts: list[str]) -> list[str]:
 def from_line(line: str) -> Graph | None:
     if line.startswith("!"):
         return None
-    atoms, bonds = (
-        [item.split(",") for item in part.split()] for part in line.split("|")
-    )
+    atoms, bonds = ([item.split(",") for item in part.split()] for part in line.split("|"))
     return Graph(
         [tuple(atom) for atom in atoms],
         {frozenset(map(int, bond[:2])): tuple(bond[2:]) for bond in bonds},
@@ -82,45 +82,34 @@ def from_line(line: str) -> Graph | None:
 
 def from_rdkit(mol: Mol) -> Graph:
     def words(*values: object) -> Features:
-        return tuple(
-            str(value).lower().replace("unspecified", "other") for value in values
-        )
+        return tuple(str(value).lower().replace("unspecified", "other") for value in values)
 
     graph = Graph([], {})
     for atom in map(mol.GetAtomWithIdx, range(mol.GetNumAtoms())):
-        counts = words(
-            atom.GetTotalDegree(), atom.GetFormalCharge(), atom.GetTotalNumHs()
-        )
+        counts = words(atom.GetTotalDegree(), atom.GetFormalCharge(), atom.GetTotalNumHs())
         state = words(atom.GetHybridization(), atom.GetIsAromatic(), atom.IsInRing())
         graph.atoms.append((atom.GetSymbol(), *counts, *state))
     for bond in map(mol.GetBondWithIdx, range(mol.GetNumBonds())):
         ends = frozenset((bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()))
-        graph.bonds[ends] = words(
-            bond.GetBondType(), bond.GetIsConjugated(), bond.IsInRing()
-        )
+        graph.bonds[ends] = words(bond.GetBondType(), bond.GetIsConjugated(), bond.IsInRing())
     return graph
 
 
 def differences(ours: Graph | None, theirs: Graph | None) -> set[str]:
     if ours is None or theirs is None:
-        return (
-            set()
-            if ours is theirs
-            else {f"only {'RDKit' if ours else 'glassgraph'} rejects"}
-        )
+        return set() if ours is theirs else {f"only {'RDKit' if ours else 'glassgraph'} rejects"}
     if len(ours.atoms) != len(theirs.atoms) or ours.bonds.keys() != theirs.bonds.keys():
         return {"other atoms or bonds"}
     pairs: list[tuple[str, Features, Features, Features]]
-    pairs = [("atom", ATOM_FEATURES, *atoms) for atoms in zip(ours.atoms, theirs.atoms)]
-    pairs += [
-        ("bond", BOND_FEATURES, ours.bonds[ends], theirs.bonds[ends])
-        for ends in ours.bonds
+    pairs = [
+        ("atom", ATOM_FEATURES, *atoms) for atoms in zip(ours.atoms, theirs.atoms, strict=True)
     ]
+    pairs += [("bond", BOND_FEATURES, ours.bonds[ends], theirs.bonds[ends]) for ends in ours.bonds]
     return {
         f"{kind} {name}: {our}, RDKit {their}"
         for kind, names, our_values, their_values in pairs
         if our_values != their_values
-        for name, our, their in zip(names, our_values, their_values)
+        for name, our, their in zip(names, our_values, their_values, strict=True)
         if our != their
     }
 
@@ -157,13 +146,9 @@ def molfile(mol: Mol, v3000: bool) -> str:
 SPELLINGS: dict[str, Callable[[Mol], str]] = {
     "shuffled SMILES": lambda mol: Chem.MolToSmiles(mol, canonical=False),
     "Kekulé SMILES": kekule_smiles,
-    "SMILES with hydrogen atoms": lambda mol: Chem.MolToSmiles(
-        Chem.AddHs(mol), canonical=False
-    ),
+    "SMILES with hydrogen atoms": lambda mol: Chem.MolToSmiles(Chem.AddHs(mol), canonical=False),
     "molfile": lambda mol: molfile(mol, v3000=False),
-    "V3000 molfile with hydrogen atoms": lambda mol: molfile(
-        Chem.AddHs(mol), v3000=True
-    ),
+    "V3000 molfile with hydrogen atoms": lambda mol: molfile(Chem.AddHs(mol), v3000=True),
 }
 
 
@@ -186,9 +171,7 @@ def compare_spellings(smiles: list[str], mols: list[Mol], lines: list[str]) -> N
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument(
-        "--spellings", action="store_true", help="also respell each molecule"
-    )
+    parser.add_argument("--spellings", action="store_true", help="also respell each molecule")
     arguments = parser.parse_args()
     rdBase.DisableLog("rdApp.*")
 
@@ -206,8 +189,8 @@ def main() -> None:
     report(f"Agree in every feature with RDKit {rdBase.rdkitVersion}", smiles, kinds)
     print(", ".join(f"{name}: {count:,}" for name, count in totals.items()))
     if arguments.spellings:
-        read = [row for row in zip(smiles, mols, lines) if row[1]]
-        compare_spellings(*map(list, zip(*read)))
+        read = [row for row in zip(smiles, mols, lines, strict=True) if row[1]]
+        compare_spellings(*map(list, zip(*read, strict=True)))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::pairs::visit_repeats;
+use crate::words::{counted, grouped, printable, some_of};
 use crate::{Column, ColumnUse, Dataset, Labels, Level, Part, Rejected, Values};
 
 /// Lists in text are cut to this many entries. The serialised form has them all.
@@ -276,37 +277,5 @@ impl Display for Info {
             }
         }
         Ok(())
-    }
-}
-
-/// Users' text must not move a terminal's cursor.
-fn printable(text: String) -> String {
-    text.replace(char::is_control, " ")
-}
-
-fn some_of(mut items: impl Iterator<Item = impl Display>, limit: usize) -> String {
-    let first: Vec<String> = items.by_ref().take(limit).map(|item| item.to_string()).collect();
-    match items.count() {
-        0 => first.join(", "),
-        more => format!("{} and {} more", first.join(", "), grouped(more)),
-    }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    let plural = if count == 1 {
-        ""
-    } else if noun.ends_with('s') {
-        "es"
-    } else {
-        "s"
-    };
-    format!("{} {noun}{plural}", grouped(count))
-}
-
-fn grouped(count: usize) -> String {
-    if count < 1000 {
-        count.to_string()
-    } else {
-        format!("{},{:03}", grouped(count / 1000), count % 1000)
     }
 }

@@ -8,6 +8,7 @@
 pub mod arrays;
 pub mod fetch;
 pub mod generate;
+pub mod words;
 pub mod write;
 
 mod archive;

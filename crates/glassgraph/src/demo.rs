@@ -3,8 +3,12 @@ use std::path::Path;
 
 use glassgraph_analysis::{Matrix, cross_validated_accuracy, roc_auc};
 use glassgraph_data::Labels;
+use glassgraph_models::Architecture;
 
-use crate::{EmbedJob, EmbedRun, GenerateJob, Observer, Result, Settings, embed, generate};
+use crate::{
+    EmbedJob, EmbedRun, GenerateJob, InspectJob, InspectRun, Observer, Result, Settings, embed,
+    generate, inspect,
+};
 
 /// The outcome of [`demo`]. It prints as a summary.
 #[derive(Debug)]
@@ -15,10 +19,13 @@ pub struct Demo {
     pub probe_accuracy: Option<f64>,
     /// How often a motif's edge scores above another edge.
     pub edge_auc: Option<f64>,
+    /// The sweep on Tree-Cycles.
+    pub inspected: InspectRun,
 }
 
 /// Generates graphs with planted motifs, embeds them without their labels, and only then scores
-/// the result. All of it goes into folders within `folder`.
+/// the result; then inspects classifiers of a generated network. All of it goes into folders within
+/// `folder`.
 pub fn demo(folder: &Path, seed: u64, force: bool, observer: &dyn Observer) -> Result<Demo> {
     let mut data = GenerateJob { force, ..GenerateJob::new("ba2motifs", folder.join("ba2motifs")) };
     (data.options.size, data.options.seed) = (Some(500), seed);
@@ -37,7 +44,16 @@ pub fn demo(folder: &Path, seed: u64, force: bool, observer: &dyn Observer) -> R
         _ => None,
     };
     let edge_auc = dataset.edge_truth.as_ref().and_then(|truth| roc_auc(&embedding.scores, truth));
-    Ok(Demo { embedded, probe_accuracy, edge_auc })
+
+    let mut data =
+        GenerateJob { force, ..GenerateJob::new("tree-cycles", folder.join("tree-cycles")) };
+    data.options.seed = seed;
+    generate(&data)?;
+    let mut job = InspectJob { force, ..InspectJob::sweep(&data.output, folder.join("inspect")) };
+    (job.settings.seed, job.settings.seeds) = (seed, 5);
+    // All nodes have the same features, so only a sum can count a node's neighbours.
+    job.settings.model.architecture = Architecture::Gin;
+    Ok(Demo { embedded, probe_accuracy, edge_auc, inspected: inspect(&job, observer)? })
 }
 
 impl fmt::Display for Demo {
@@ -54,6 +70,11 @@ impl fmt::Display for Demo {
             out,
             "Probe accuracy: {accuracy} (the vectors tell house from cycle; chance is 0.5)"
         )?;
-        writeln!(out, "Edge AUC: {auc} (the motif's edges outscore the tree's; chance is 0.5)")
+        writeln!(out, "Edge AUC: {auc} (the motif's edges outscore the tree's; chance is 0.5)")?;
+        writeln!(
+            out,
+            "\ninspect: how deep must a GIN be to find the cycles planted in one large tree?\n"
+        )?;
+        write!(out, "{}", self.inspected)
     }
 }

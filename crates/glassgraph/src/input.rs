@@ -3,7 +3,8 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use glassgraph_data::ReadOptions;
+use glassgraph_data::words::counted;
+use glassgraph_data::{Dataset, Level, ReadOptions};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -65,4 +66,20 @@ pub(crate) fn read_model<M>(
     }
     let bytes = fs::read(path).map_err(|cause| Error::in_file(path, cause))?;
     parse(&bytes).map_err(|cause| Error::in_file(path, cause))
+}
+
+/// One network can be taken as a collection of one graph, but not the other way round.
+pub(crate) fn set_level(dataset: &mut Dataset, level: Level, path: &Path) -> Result<()> {
+    if level == Level::Node && dataset.graphs.len() > 1 {
+        let graphs = counted(dataset.graphs.len(), "graph");
+        return Err(Error::in_file(
+            path,
+            format!("the node level needs one network, and this has {graphs}"),
+        ));
+    }
+    if level != dataset.level {
+        // They describe the other kind of item.
+        (dataset.level, dataset.labels, dataset.split) = (level, None, None);
+    }
+    Ok(())
 }

@@ -27,9 +27,10 @@ mod embed;
 mod error;
 mod generate;
 mod input;
+mod inspect;
 mod observer;
 mod output;
-mod words;
+mod record;
 
 pub use demo::{Demo, demo};
 pub use embed::{EmbedJob, EmbedRun, Recipe, embed};
@@ -41,4 +42,7 @@ pub use glassgraph_data::ReadOptions;
 pub use glassgraph_models as models;
 pub use glassgraph_models::Settings;
 pub use input::read_config;
+pub use inspect::{
+    DepthChoice, InspectJob, InspectRun, InspectSettings, SplitRule, Subject, inspect,
+};
 pub use observer::{Observer, Progress, Silent};

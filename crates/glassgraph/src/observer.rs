@@ -1,11 +1,9 @@
-use crate::{Error, Result};
-
 /// Watches a job, and may stop it.
 pub trait Observer: Sync {
     /// Called at the start of each stage, and as it advances.
     fn progress(&self, _progress: Progress) {}
 
-    /// Asked between steps. Once it is true, the job ends with [`Error::Interrupted`].
+    /// Asked between steps. Once it is true, the job ends with [`Interrupted`](crate::Error::Interrupted).
     fn should_stop(&self) -> bool {
         false
     }
@@ -28,13 +26,4 @@ pub struct Progress<'a> {
     pub total: u64,
     /// A few words more, such as the latest loss.
     pub note: &'a str,
-}
-
-/// Announces a stage, unless the job is to stop.
-pub(crate) fn begin(observer: &dyn Observer, stage: &str) -> Result<()> {
-    if observer.should_stop() {
-        return Err(Error::Interrupted { resumable: false });
-    }
-    observer.progress(Progress { stage, done: 0, total: 0, note: "" });
-    Ok(())
 }

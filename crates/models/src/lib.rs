@@ -24,6 +24,8 @@
 mod classifier;
 mod embedder;
 mod error;
+#[cfg(test)]
+mod fixture;
 mod ingenious;
 mod optimizer;
 mod settings;

@@ -12,7 +12,7 @@ const NARROW: usize = 32;
 #[derive(Clone, Debug)]
 pub enum FeatureRows {
     /// `[rows, features]`.
-    Dense(Tensor<2>),
+    Dense(Box<Tensor<2>>),
     /// A link from each feature to each row that has it.
     Sparse(Arc<Adjacency>),
 }
@@ -39,7 +39,7 @@ impl FeatureRows {
         }
         let mut values = vec![0.0; count * width];
         entries.for_each(|at| values[at.target as usize * width + at.source as usize] = at.weight);
-        Self::Dense(matrix(values, [count, width], device))
+        Self::Dense(matrix(values, [count, width], device).into())
     }
 
     /// `self · weight + bias`.
@@ -47,7 +47,7 @@ impl FeatureRows {
         match self {
             Self::Dense(x) => {
                 let activation = Activation::Identity;
-                Dense { x: x.clone(), norm: None, weight, bias, activation }.apply()
+                Dense { x: Tensor::clone(x), norm: None, weight, bias, activation }.apply()
             }
             Self::Sparse(links) => Aggregate { bias, ..Aggregate::new(links, weight) }.apply(),
         }

@@ -5,16 +5,15 @@ mod summary;
 mod training;
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use glassgraph_data::write::Format;
-use glassgraph_data::{Dataset, Encoding, Info, Level, ReadOptions, Unseen};
+use glassgraph_data::{Dataset, Encoding, Level, ReadOptions, Unseen};
 use glassgraph_models::{Embedder, Embedding, Losses, Settings, Trainer};
 use serde_json::json;
 
-use crate::input::{Provenance, read_model};
-use crate::observer::begin;
+use crate::input::{read_model, set_level};
 use crate::output::Output;
+use crate::record::{Record, Stopwatch};
 use crate::{Error, Observer, Result};
 
 /// What to embed, with what, and where to.
@@ -92,100 +91,64 @@ pub struct EmbedRun {
     pub losses: Vec<Losses>,
     /// Categories that the saved model had never seen.
     pub unseen: Vec<Unseen>,
-    info: Info,
+    reading: String,
     job: EmbedJob,
     seconds: f64,
 }
 
 /// Embeds and explains graphs, and writes the output folder.
 pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
-    let started = Instant::now();
-    let mut lap_started = started;
-    let mut lap = || std::mem::replace(&mut lap_started, Instant::now()).elapsed().as_secs_f64();
-    let (saved, model_files) = match &job.recipe {
-        Recipe::Train { settings, .. } => (settings.check().map(|()| None)?, vec![]),
-        Recipe::Saved(path) => (Some(read_model(path, Embedder::from_bytes)?), vec![path.clone()]),
+    let stopwatch = Stopwatch::start();
+    let saved = match &job.recipe {
+        Recipe::Train { settings, .. } => settings.check().map(|()| None)?,
+        Recipe::Saved(path) => Some(read_model(path, Embedder::from_bytes)?),
     };
+    let level = saved.as_ref().map(Embedder::level).or(job.level);
+    if job.level.is_some() && job.level != level {
+        return Err(Error::Input("--level is not the level at which the model was trained".into()));
+    }
     let mut output = Output::claim(&job.output, job.force)?;
+    output.expect(&files::names(job.format))?;
 
-    begin(observer, "Reading")?;
-    let mut dataset =
-        glassgraph_data::read(&job.data, &job.read, saved.as_ref().map(Embedder::encoding))?;
-    output.admit(&dataset)?;
-    output.protect(&model_files, &files::names(job.format))?;
-    let input = Provenance::new(&job.data, &dataset.reading.files, Some(&job.read))?;
-    let info = Info::of(&dataset);
-    dataset.level = level(job, &dataset, saved.as_ref())?;
-    let encoding =
-        saved.as_ref().map_or_else(|| Encoding::fit(&dataset), |model| model.encoding().clone());
+    output.begin(observer, "Reading")?;
+    let known = saved.as_ref().map(Embedder::encoding);
+    let (mut dataset, mut record) = Record::read(&job.data, &job.read, known, &mut output)?;
+    if let Some(level) = level {
+        set_level(&mut dataset, level, &job.data)?;
+    }
+    let encoding = known.cloned().unwrap_or_else(|| Encoding::fit(&dataset));
     let inputs = encoding.apply(&dataset)?;
-    let reading = lap();
+    stopwatch.lap("reading");
 
-    let mut history = training::History::default();
-    let model = match (&job.recipe, saved) {
-        (Recipe::Train { settings, resume }, _) => {
-            begin(observer, "Preparing")?;
+    let (model, history) = match &job.recipe {
+        Recipe::Train { settings, resume } => {
+            output.begin(observer, "Preparing")?;
             let trainer = Trainer::new(&inputs, dataset.level, encoding, settings.clone())?;
-            training::train(trainer, *resume, &output, &input, observer, &mut history)?
+            training::train(trainer, *resume, &output, &record.input, observer)?
         }
-        (Recipe::Saved(_), saved) => saved.expect("it was opened above"),
+        Recipe::Saved(path) => {
+            record = record.with_model(path, &inputs.unseen, &mut output)?;
+            (saved.expect("it was opened above"), training::History::default())
+        }
     };
-    let training = lap();
+    stopwatch.lap("training");
 
-    let interrupted = |_| Error::Interrupted { resumable: output.has_checkpoint() };
-    begin(observer, "Embedding").map_err(interrupted)?;
+    output.begin(observer, "Embedding")?;
     let embedding = model.embed(&inputs)?;
-    let embedding_seconds = lap();
-    begin(observer, "Writing").map_err(interrupted)?;
+    stopwatch.lap("embedding");
+    output.begin(observer, "Writing")?;
     files::write(&output, &dataset, &model, &embedding, job.format)?;
-
-    let model_source = model_files.first().map(|path| Provenance::new(path, &model_files, None));
+    stopwatch.lap("writing");
     let details = json!({
-        "input": input,
-        "model": model_source.transpose()?,
-        "data": info,
-        "unseen": inputs.unseen,
         "method": "ingenious",
         "level": dataset.level,
         "settings": model.settings(),
         "losses": history.losses,
-        "timings": {
-            "threads": rayon::current_num_threads(),
-            "reading": reading,
-            "training": training,
-            "epochs": history.seconds,
-            "embedding": embedding_seconds,
-            "writing": lap(),
-        },
+        "epoch_seconds": history.seconds,
+        "timings": stopwatch,
     });
-    output.publish("embed", details)?;
-    let (unseen, seconds) = (inputs.unseen, started.elapsed().as_secs_f64());
-    Ok(EmbedRun {
-        dataset,
-        model,
-        embedding,
-        losses: history.losses,
-        unseen,
-        info,
-        job: job.clone(),
-        seconds,
-    })
-}
-
-/// One network can be taken as a collection of one graph, but not the other way round.
-fn level(job: &EmbedJob, dataset: &Dataset, saved: Option<&Embedder>) -> Result<Level> {
-    let level = saved.map(Embedder::level).or(job.level).unwrap_or(dataset.level);
-    if job.level.is_some_and(|asked| asked != level) {
-        return Err(Error::Input(
-            "--level differs from the level at which the model was trained".into(),
-        ));
-    }
-    if level == Level::Node && dataset.graphs.len() > 1 {
-        let graphs = crate::words::count(dataset.graphs.len(), "graph");
-        return Err(Error::in_file(
-            &job.data,
-            format!("nodes are embedded in one network, and this has {graphs}"),
-        ));
-    }
-    Ok(level)
+    output.publish("embed", record.with(details))?;
+    let (losses, unseen, reading) = (history.losses, inputs.unseen, record.words);
+    let (job, seconds) = (job.clone(), stopwatch.total());
+    Ok(EmbedRun { dataset, model, embedding, losses, unseen, reading, job, seconds })
 }

@@ -20,8 +20,7 @@ pub(super) fn train(
     output: &Output,
     input: &Provenance,
     observer: &dyn Observer,
-    history: &mut History,
-) -> Result<Embedder> {
+) -> Result<(Embedder, History)> {
     let mut checkpoints = Checkpoints::new(output, input, trainer.settings());
     if let Some(state) = checkpoints.take_up(resume)? {
         trainer = trainer.restore(&state).map_err(|cause| checkpoints.damaged(cause))?;
@@ -34,7 +33,7 @@ pub(super) fn train(
         observer.progress(Progress { stage: "Training", done, total, note });
     };
     report(&trainer);
-    let mut epoch_started = Instant::now();
+    let (mut epoch_started, mut seconds) = (Instant::now(), Vec::new());
     while !trainer.is_done() {
         if observer.should_stop() {
             checkpoints.save(&trainer.checkpoint())?;
@@ -44,7 +43,7 @@ pub(super) fn train(
         // The same settings would only diverge again.
         trainer.step().inspect_err(|_| output.discard_checkpoint())?;
         if trainer.history().len() > finished {
-            history.seconds.push(epoch_started.elapsed().as_secs_f64());
+            seconds.push(epoch_started.elapsed().as_secs_f64());
             epoch_started = Instant::now();
             report(&trainer);
         }
@@ -52,6 +51,6 @@ pub(super) fn train(
             checkpoints.save(&trainer.checkpoint())?;
         }
     }
-    history.losses = trainer.history().to_vec();
-    Ok(trainer.finish())
+    let losses = trainer.history().to_vec();
+    Ok((trainer.finish(), History { losses, seconds }))
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use checkpoint::Checkpoints;
 pub(crate) use tables::table_name;
 
-use crate::{Error, Result};
+use crate::{Error, Observer, Progress, Result};
 
 /// The record of a run, which also lists its files.
 pub(crate) const RECORD: &str = "run.json";
@@ -25,7 +25,7 @@ const CHECKPOINT: &str = "checkpoint";
 const STAGED: &str = "result";
 
 #[derive(Serialize, Deserialize)]
-struct Record<T> {
+struct Manifest<T> {
     glassgraph: String,
     format: u32,
     command: String,
@@ -69,10 +69,24 @@ impl Output {
         Ok(output)
     }
 
-    /// Refuses before the work, rather than after it, if writing `names` would harm other files.
-    pub(crate) fn protect(&mut self, inputs: &[PathBuf], names: &[impl AsRef<str>]) -> Result<()> {
+    /// Notes files that are being read, which are never replaced.
+    pub(crate) fn protect(&mut self, inputs: &[PathBuf]) -> Result<()> {
         self.inputs.extend(inputs.iter().filter_map(|input| fs::canonicalize(input).ok()));
+        self.expect(&[RECORD])
+    }
+
+    /// Refuses before the work, rather than after it, if writing `names` would harm other files.
+    pub(crate) fn expect(&self, names: &[impl AsRef<str>]) -> Result<()> {
         self.replaceable(names).map(drop)
+    }
+
+    /// Announces a stage, unless the job is to stop.
+    pub(crate) fn begin(&self, observer: &dyn Observer, stage: &str) -> Result<()> {
+        if observer.should_stop() {
+            return Err(Error::Interrupted { resumable: self.has_checkpoint() });
+        }
+        observer.progress(Progress { stage, done: 0, total: 0, note: "" });
+        Ok(())
     }
 
     /// The folder in which to write the result's files.
@@ -89,7 +103,7 @@ impl Output {
         self.partial.join(CHECKPOINT)
     }
 
-    pub(crate) fn has_checkpoint(&self) -> bool {
+    fn has_checkpoint(&self) -> bool {
         self.checkpoint_path().exists()
     }
 
@@ -115,7 +129,7 @@ impl Output {
         let mut files = swap::names(&staging).map_err(Error::writing(&staging))?;
         files.push(RECORD.into());
         let (glassgraph, command) = (env!("CARGO_PKG_VERSION").into(), command.into());
-        let record = Record { glassgraph, format: FORMAT, command, details, files };
+        let record = Manifest { glassgraph, format: FORMAT, command, details, files };
         self.write(RECORD, &json(&record))?;
         for path in record.files.iter().map(|name| staging.join(name)) {
             // Some file systems report a full disk only now.
@@ -131,7 +145,9 @@ impl Output {
     /// The files that an earlier run wrote and that are still there, if they may be replaced.
     fn earlier_files(&self) -> Result<Vec<String>> {
         let text = fs::read(self.folder.join(RECORD)).unwrap_or_default();
-        let Ok(record) = serde_json::from_slice::<Record<()>>(&text) else { return Ok(Vec::new()) };
+        let Ok(record) = serde_json::from_slice::<Manifest<()>>(&text) else {
+            return Ok(Vec::new());
+        };
         if !self.force {
             let advice =
                 "it holds an earlier run; pass --force to replace that, or choose another folder";
@@ -146,7 +162,7 @@ impl Output {
     fn replaceable(&self, names: &[impl AsRef<str>]) -> Result<Vec<String>> {
         let earlier = self.earlier_files()?;
         let touched = earlier.iter().map(String::as_str).chain(names.iter().map(AsRef::as_ref));
-        for name in touched.chain([RECORD]) {
+        for name in touched {
             let path = self.folder.join(name);
             let reason = if fs::canonicalize(&path).is_ok_and(|path| self.inputs.contains(&path)) {
                 "it is an input of this run"

@@ -38,7 +38,7 @@ fn prepare(staged: &Path, swap: &Path, earlier: &[String]) -> io::Result<()> {
         match fs::rename(&from, &to) {
             // The folder is a mount point, such as a container's volume.
             Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => {
-                drop(fs::copy(from, to)?)
+                fs::copy(from, to)?;
             }
             other => other?,
         }

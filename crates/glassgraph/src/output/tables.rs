@@ -25,13 +25,11 @@ impl Output {
     /// Protects a dataset's files, and lists the records that could not be read, if there are any.
     pub(crate) fn admit(&mut self, dataset: &Dataset) -> Result<()> {
         let rejected = &dataset.reading.rejected;
-        self.protect(
-            &dataset.reading.files,
-            (!rejected.is_empty()).then_some(REJECTED).as_slice(),
-        )?;
+        self.protect(&dataset.reading.files)?;
         if rejected.is_empty() {
             return Ok(());
         }
+        self.expect(&[REJECTED])?;
         let table = TableWriter::new(rejected.len())
             .integers("line", |row| rejected[row].line as i64)
             .text("id", |row| &rejected[row].id)

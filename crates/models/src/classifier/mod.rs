@@ -125,6 +125,12 @@ impl Classifier {
         &self.blueprint
     }
 
+    /// This model as it was before training.
+    #[must_use]
+    pub fn untrained(&self) -> Self {
+        Self { network: Network::new(&self.blueprint).valid(), blueprint: self.blueprint.clone() }
+    }
+
     /// Runs it on a graph that was prepared for its architecture and encoding.
     pub fn run(&self, graph: &ClassifierGraph) -> Outputs {
         let (layers, logits) = self.network.forward(graph, &mut Pass::Inference);

@@ -1,9 +1,9 @@
 //! Training against an independent PyTorch version; see `tests/fixtures/ingenious.py`.
 
-use glassgraph_data::{Column, Dataset, Encoding, Features, Graphs, Inputs, Level, Values};
+use glassgraph_data::{Dataset, Encoding, Graphs, Inputs, Level};
 use serde::Deserialize;
 
-use crate::store::Arrays;
+use crate::fixture::{self, assert_all_close, assert_close, columns};
 use crate::{Losses, Settings, Trainer};
 
 #[derive(Deserialize)]
@@ -21,20 +21,8 @@ struct Case {
     scores: Vec<f32>,
 }
 
-fn columns(rows: &[Vec<f32>]) -> Vec<Column> {
-    let matrix = Features::Dense { width: rows[0].len(), values: rows.concat() };
-    vec![Column { name: "attributes".into(), values: Values::Matrix(matrix) }]
-}
-
-fn assert_close(found: f64, expected: f64, what: &str) {
-    assert!((found - expected).abs() <= 1e-4, "{what}: {found} against PyTorch's {expected}");
-}
-
 fn follow(name: &str) {
-    let path =
-        format!("{}/tests/fixtures/ingenious_{name}.safetensors", env!("CARGO_MANIFEST_DIR"));
-    let mut arrays = Arrays::read(&std::fs::read(path).unwrap()).unwrap();
-    let case: Case = serde_json::from_slice(&arrays.take_bytes("case").unwrap()).unwrap();
+    let (case, arrays) = fixture::open::<Case>(&format!("ingenious_{name}"));
 
     let mut graphs = Graphs::new(case.directed);
     case.sizes.iter().zip(case.edges).for_each(|(&nodes, edges)| graphs.push(nodes, edges));
@@ -61,13 +49,8 @@ fn follow(name: &str) {
         }
     }
     let embedding = trainer.finish().embed(&inputs).unwrap();
-    for (found, expected) in [(embedding.vectors, case.vectors), (embedding.scores, case.scores)] {
-        assert_eq!(found.len(), expected.len());
-        found
-            .into_iter()
-            .zip(expected)
-            .for_each(|(a, b)| assert_close(a.into(), b.into(), "inference"));
-    }
+    assert_all_close(&embedding.vectors, &case.vectors);
+    assert_all_close(&embedding.scores, &case.scores);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum, value_parser};
 
 /// See inside graph neural networks.
 #[derive(Parser)]
@@ -15,6 +15,7 @@ Examples:
   glassgraph demo
   glassgraph data info molecules.csv
   glassgraph embed molecules.csv -o out
+  glassgraph inspect edges.csv --nodes nodes.csv --label kind -o out
 
 Exit status: 0 when done, 2 for bad input or usage, 1 for anything else."
 )]
@@ -35,6 +36,8 @@ pub enum Command {
     Demo(Demo),
     /// Learn vectors without labels, and score the edges that each was made from
     Embed(Box<Embed>),
+    /// Diagnose a GNN layer by layer, and find how deep it should be
+    Inspect(Box<Inspect>),
     /// Look at, generate or download data
     #[command(subcommand)]
     Data(DataCommand),
@@ -79,6 +82,9 @@ pub struct Embed {
     pub data: PathBuf,
     #[command(flatten)]
     pub output: Output,
+    /// The format of the result tables
+    #[arg(long, default_value = "csv")]
+    pub format: Format,
     /// Use this saved model, and do not train
     #[arg(long, value_name = "FILE", conflicts_with_all = ["preset", "epochs", "dim", "keep", "config", "resume"])]
     pub model: Option<PathBuf>,
@@ -107,13 +113,61 @@ pub struct Embed {
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  glassgraph inspect edges.csv --nodes nodes.csv --label fraud -o out
+  glassgraph inspect cora.npz --depths auto --widths 8,32,128 -o out
+  glassgraph inspect --activations layers.npz -o out
+  glassgraph inspect molecules.csv --model embedded/model.safetensors -o out")]
+#[command(group(ArgGroup::new("sweep").multiple(true).conflicts_with_all(["model", "activations"])
+    .args(["depths", "seeds", "architecture", "width", "widths", "epochs", "snapshots", "resume"])))]
+pub struct Inspect {
+    /// A network with labels or, with --model, any data that the model takes
+    #[arg(required_unless_present = "activations")]
+    pub data: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Output,
+    /// Analyse any model's layers, from an .npz or safetensors file of layer_1, layer_2, …
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["data", "model", "Read"])]
+    pub activations: Option<PathBuf>,
+    /// Analyse a model that embed or inspect saved, and do not train
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<PathBuf>,
+    /// With either of those, analyse only these layers
+    #[arg(long, value_name = "N,…", value_delimiter = ',')]
+    pub layers: Option<Vec<usize>>,
+    /// The depths to compare, or `auto` [default: 1-5]
+    #[arg(long, help_heading = "Training")]
+    pub depths: Option<glassgraph::DepthChoice>,
+    /// Runs of each depth [default: 10]
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    pub seeds: Option<usize>,
+    /// The kind of layer [default: gcn]
+    #[arg(long, help_heading = "Training")]
+    pub architecture: Option<Architecture>,
+    /// Neurons in a layer [default: 32]
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    pub width: Option<usize>,
+    /// Also compare these widths, at the recommended depth
+    #[arg(long, value_name = "N,…", value_delimiter = ',', help_heading = "Training")]
+    pub widths: Option<Vec<usize>>,
+    /// Steps of training [default: 200]
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    pub epochs: Option<usize>,
+    /// Also analyse the recommended model every N epochs as it learns [N: 10]
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "10", help_heading = "Training")]
+    pub snapshots: Option<usize>,
+    #[command(flatten)]
+    pub training: Training,
+    #[command(flatten)]
+    pub read: Read,
+}
+
+#[derive(Args)]
 pub struct Output {
     /// The folder for the results
     #[arg(short, long, value_name = "DIR")]
     pub output: PathBuf,
-    /// The format of the result tables
-    #[arg(long, default_value = "csv")]
-    pub format: Format,
     /// Replace an earlier run in DIR, once this one has succeeded
     #[arg(long)]
     pub force: bool,
@@ -259,4 +313,11 @@ pub enum Level {
 pub enum Format {
     Csv,
     Parquet,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Architecture {
+    Gcn,
+    Gin,
+    Sage,
 }

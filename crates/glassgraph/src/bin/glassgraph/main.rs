@@ -48,6 +48,9 @@ fn run(command: Command, terminal: &Terminal) -> Result<String> {
         Command::Embed(flags) => {
             glassgraph::embed(&flags.job()?, terminal.catch_interrupt())?.to_string()
         }
+        Command::Inspect(flags) => {
+            glassgraph::inspect(&flags.job()?, terminal.catch_interrupt())?.to_string()
+        }
         Command::Data(DataCommand::Info(flags)) => {
             let info = Info::of(&glassgraph::data::read(&flags.data, &flags.read.options(), None)?);
             if flags.json { format!("{:#}\n", serde_json::json!(info)) } else { info.to_string() }

@@ -6,8 +6,10 @@ use std::time::Duration;
 use glassgraph::data::fetch::FetchOptions;
 use glassgraph::data::generate::GenerateOptions;
 use glassgraph::data::{Level, write};
+use glassgraph::models::Architecture;
 use glassgraph::{
-    EmbedJob, Error, GenerateJob, ReadOptions, Recipe, Result, Settings, read_config,
+    EmbedJob, Error, GenerateJob, InspectJob, InspectSettings, ReadOptions, Recipe, Result,
+    Settings, Subject, read_config,
 };
 
 use crate::flags;
@@ -36,7 +38,7 @@ impl flags::Embed {
                 flags::Level::Node => Level::Node,
             }),
             output: self.output.output,
-            format: self.output.format.into(),
+            format: self.format.into(),
             force: self.output.force,
         })
     }
@@ -48,6 +50,33 @@ impl flags::Embed {
         settings.dim = self.dim.unwrap_or(settings.dim);
         settings.keep.end = self.keep.unwrap_or(settings.keep.end);
         Ok(settings)
+    }
+}
+
+impl flags::Inspect {
+    pub fn job(self) -> Result<InspectJob> {
+        let mut settings: InspectSettings = self.training.config()?;
+        settings.seed = self.training.seed.unwrap_or(settings.seed);
+        settings.seeds = self.seeds.unwrap_or(settings.seeds);
+        settings.depths = self.depths.unwrap_or(settings.depths);
+        settings.widths = self.widths.unwrap_or(settings.widths);
+        settings.layers = self.layers.unwrap_or(settings.layers);
+        settings.snapshots = self.snapshots.unwrap_or(settings.snapshots);
+        let model = &mut settings.model;
+        model.width = self.width.unwrap_or(model.width);
+        model.epochs = self.epochs.unwrap_or(model.epochs);
+        model.architecture = self.architecture.map_or(model.architecture, |chosen| match chosen {
+            flags::Architecture::Gcn => Architecture::Gcn,
+            flags::Architecture::Gin => Architecture::Gin,
+            flags::Architecture::Sage => Architecture::Sage,
+        });
+        let (data, read) = (self.data.unwrap_or_default(), self.read.options());
+        let subject = match (self.activations, self.model) {
+            (Some(file), _) => Subject::Activations(file),
+            (None, Some(model)) => Subject::Saved { data, read, model },
+            (None, None) => Subject::Sweep { data, read, resume: self.training.resume },
+        };
+        Ok(InspectJob { subject, settings, output: self.output.output, force: self.output.force })
     }
 }
 

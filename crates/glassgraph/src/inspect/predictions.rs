@@ -1,0 +1,76 @@
+//! A classifier's answers, and its memory of the nodes that it learnt from.
+
+use glassgraph_data::write::{Format, TableWriter};
+use glassgraph_data::{Dataset, Part};
+use glassgraph_models::{Classifier, ClassifierGraph};
+use serde::{Deserialize, Serialize};
+
+use super::analysing::classes;
+use crate::Result;
+use crate::output::Output;
+
+pub(super) const PREDICTIONS: &str = "predictions.csv";
+const PARTS: [(Part, char, &str); 4] = [
+    (Part::Train, 't', "train"),
+    (Part::Validation, 'v', "validation"),
+    (Part::Test, 'x', "test"),
+    (Part::Unused, '-', ""),
+];
+
+fn spelling(part: Part) -> (Part, char, &'static str) {
+    PARTS.into_iter().find(|spelling| spelling.0 == part).expect("every part is listed")
+}
+
+/// Saved with a classifier, so that on the same data it is judged on the same held-out nodes.
+#[derive(Serialize, Deserialize)]
+pub(super) struct TrainedOn {
+    /// The hash of the data.
+    data: String,
+    /// A letter for each node's part.
+    split: String,
+}
+
+impl TrainedOn {
+    pub(super) fn new(data_hash: &str, parts: &[Part]) -> Self {
+        Self { data: data_hash.into(), split: parts.iter().map(|&part| spelling(part).1).collect() }
+    }
+
+    /// The split, if this is the data that it was made for.
+    pub(super) fn parts(&self, data_hash: &str, nodes: usize) -> Option<Vec<Part>> {
+        let part = |letter| Some(PARTS.into_iter().find(|spelling| spelling.1 == letter)?.0);
+        (self.data == data_hash && self.split.len() == nodes)
+            .then(|| self.split.chars().map(part).collect())?
+    }
+}
+
+/// Writes each node's likeliest class and the probability of every class, labelled or not.
+pub(super) fn write(
+    output: &Output,
+    dataset: &Dataset,
+    parts: Option<&[Part]>,
+    classifier: &Classifier,
+    graph: &ClassifierGraph,
+) -> Result<()> {
+    let (names, mut shares) = (&classifier.blueprint().class_names, classifier.run(graph).logits);
+    let mut predicted = Vec::new();
+    for row in shares.chunks_exact_mut(names.len()) {
+        let best = (0..row.len()).fold(0, |best, at| if row[at] > row[best] { at } else { best });
+        let most = row[best];
+        row.iter_mut().for_each(|logit| *logit = (*logit - most).exp());
+        let sum: f32 = row.iter().sum();
+        row.iter_mut().for_each(|share| *share /= sum);
+        predicted.push(best);
+    }
+    let label =
+        |node| classes(dataset).and_then(|known| Some(known.names[known.get(node)?].as_str()));
+    let shares = &shares;
+    let mut table = TableWriter::new(predicted.len())
+        .ids("id", &dataset.node_ids)
+        .text("label", |node| label(node).unwrap_or_default())
+        .text("split", |node| parts.map_or("", |parts| spelling(parts[node]).2))
+        .text("predicted", |node| &names[predicted[node]]);
+    for (class, name) in names.iter().enumerate() {
+        table = table.floats(&format!("p_{name}"), move |node| shares[node * names.len() + class]);
+    }
+    Ok(table.write(&output.staging().join(PREDICTIONS), Format::Csv)?)
+}

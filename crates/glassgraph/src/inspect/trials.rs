@@ -1,0 +1,199 @@
+//! Trains many classifiers side by side.
+
+use std::sync::Mutex;
+
+use glassgraph_analysis::Inspector;
+use glassgraph_data::Encoding;
+use glassgraph_models::{
+    Blueprint, Classifier, ClassifierGraph, ClassifierSettings, ClassifierTrainer, Supervision,
+};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Workshop;
+use super::analysing::Examined;
+use crate::output::Checkpoints;
+use crate::{Error, Progress, Result};
+
+/// One classifier to train.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Trial {
+    pub(super) depth: usize,
+    pub(super) width: usize,
+    /// Its place among the seeds.
+    pub(super) repeat: usize,
+    /// The strength of the overlap penalty, and the pairs of classes that it applies to.
+    pub(super) overlap: Option<(f64, Vec<[usize; 2]>)>,
+}
+
+/// What one seed fixes for all of its classifiers.
+pub(super) struct Repeat<'a> {
+    pub(super) seed: u64,
+    pub(super) examples: Vec<(usize, u32)>,
+    pub(super) inspector: Inspector<'a>,
+}
+
+/// One task, and every classifier that has been trained for it. Those are the checkpoint.
+pub(super) struct Trials<'a> {
+    pub(super) workshop: &'a Workshop<'a>,
+    pub(super) graph: &'a ClassifierGraph,
+    pub(super) encoding: &'a Encoding,
+    pub(super) class_names: &'a [String],
+    pub(super) repeats: Vec<Repeat<'a>>,
+    pub(super) finished: Mutex<Finished<'a>>,
+}
+
+pub(super) struct Finished<'a> {
+    classifiers: Vec<(Classifier, Trial)>,
+    checkpoints: Checkpoints<'a>,
+}
+
+impl<'a> Finished<'a> {
+    pub(super) fn take_up(checkpoints: Checkpoints<'a>, resume: bool) -> Result<Self> {
+        let (state, mut classifiers) =
+            (checkpoints.take_up(resume)?.unwrap_or_default(), Vec::new());
+        let mut rest = &state[..];
+        // A file that is cut short only means more training.
+        while let Some((length, after)) = rest.split_first_chunk()
+            && let Some((file, after)) =
+                after.split_at_checked(u64::from_le_bytes(*length) as usize)
+        {
+            classifiers
+                .push(Classifier::from_bytes(file).map_err(|cause| checkpoints.damaged(cause))?);
+            rest = after;
+        }
+        Ok(Self { classifiers, checkpoints })
+    }
+
+    fn save(&mut self) -> Result<()> {
+        let files = self.classifiers.iter().map(|(classifier, trial)| classifier.to_bytes(trial));
+        let state = files.map(|file| [&(file.len() as u64).to_le_bytes()[..], &file].concat());
+        self.checkpoints.save(&state.collect::<Vec<_>>().concat())
+    }
+}
+
+impl<'a> Trials<'a> {
+    /// A trial for each seed.
+    pub(super) fn repeated(&self, trial: Trial) -> impl Iterator<Item = Trial> + use<> {
+        (0..self.repeats.len()).map(move |repeat| Trial { repeat, ..trial.clone() })
+    }
+
+    pub(super) fn trainer(&self, trial: &Trial) -> Result<ClassifierTrainer<'_>> {
+        let Repeat { seed, examples, inspector } = &self.repeats[trial.repeat];
+        let blueprint = Blueprint {
+            settings: ClassifierSettings {
+                width: trial.width,
+                ..self.workshop.settings.model.clone()
+            },
+            depth: trial.depth,
+            seed: *seed,
+            class_names: self.class_names.into(),
+            encoding: self.encoding.clone(),
+        };
+        let overlap = trial.overlap.as_ref().map(|(strength, pairs)| (*strength, &pairs[..]));
+        let supervision = Supervision { examples, balanced: inspector.rare_labels(), overlap };
+        Ok(ClassifierTrainer::new(self.graph, blueprint, supervision)?)
+    }
+
+    pub(super) fn examine<'b>(
+        &'b self,
+        trial: &Trial,
+        classifier: &'b Classifier,
+    ) -> Examined<'b, 'a> {
+        Examined { classifier, graph: self.graph, inspector: &self.repeats[trial.repeat].inspector }
+    }
+
+    fn finished(&self) -> std::sync::MutexGuard<'_, Finished<'a>> {
+        self.finished.lock().expect("no holder of the lock panics")
+    }
+
+    /// Saves what has been trained, and ends the job, if the observer asks for that.
+    pub(super) fn check_stop(&self) -> Result<()> {
+        if !self.workshop.observer.should_stop() {
+            return Ok(());
+        }
+        self.finished().save()?;
+        Err(Error::Interrupted { resumable: true })
+    }
+
+    /// A trial's classifier, which is trained unless it has been already.
+    pub(super) fn classifier(&self, trial: &Trial) -> Result<Classifier> {
+        if let Some((classifier, _)) =
+            self.finished().classifiers.iter().find(|done| done.1 == *trial)
+        {
+            return Ok(classifier.clone());
+        }
+        let mut trainer = self.trainer(trial)?;
+        while !trainer.is_done() {
+            self.check_stop()?;
+            trainer.step().inspect_err(|_| self.workshop.output.discard_checkpoint())?;
+        }
+        let (classifier, mut finished) = (trainer.classifier(), self.finished());
+        finished.classifiers.push((classifier.clone(), trial.clone()));
+        if finished.checkpoints.is_due(false) {
+            finished.save()?;
+        }
+        Ok(classifier)
+    }
+
+    /// Trains each trial's classifier, and then has `judge` look at each.
+    pub(super) fn run<T: Send>(
+        &self,
+        what: &str,
+        trials: &[Trial],
+        judge: impl Fn(&Trial, Examined) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let stopwatch = &self.workshop.stopwatch;
+        stopwatch.lap("analysis");
+        self.each(&format!("Training {what}"), trials, |trial| self.classifier(trial).map(drop))?;
+        stopwatch.lap(&format!("training {what}"));
+        self.each(&format!("Analysing {what}"), trials, |trial| {
+            self.check_stop()?;
+            judge(trial, self.examine(trial, &self.classifier(trial)?))
+        })
+    }
+
+    /// Whole models share out over the cores better than the rows of one do.
+    fn each<T: Send>(
+        &self,
+        stage: &str,
+        trials: &[Trial],
+        work: impl Fn(&Trial) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let (total, done) = (trials.len() as u64, Mutex::new(0));
+        let report =
+            |done| self.workshop.observer.progress(Progress { stage, done, total, note: "models" });
+        report(0);
+        let counted = |trial| {
+            let result = work(trial)?;
+            let mut done = done.lock().expect("no holder of the lock panics");
+            *done += 1;
+            report(*done);
+            Ok(result)
+        };
+        let mut results = Vec::new();
+        for together in trials.chunks(self.most_at_once(trials)?) {
+            results.extend(
+                together.par_iter().with_max_len(1).map(counted).collect::<Result<Vec<T>>>()?,
+            );
+        }
+        Ok(results)
+    }
+
+    fn most_at_once(&self, trials: &[Trial]) -> Result<usize> {
+        // A layer keeps up to four rows for each node; gradients and the analysis take a few more.
+        let floats =
+            |trial: &Trial| trial.width * (4 * trial.depth + 6) + 4 * self.class_names.len();
+        let largest = trials.iter().map(floats).max().unwrap_or(1) * self.graph.nodes();
+        let (each, limit) = (4e-9 * largest as f64, self.workshop.settings.memory_gb);
+        if each > limit {
+            return Err(Error::Input(format!(
+                "the largest model would need about {each:.1} GB, and the limit is {limit} GB; lower \
+                 --depths or --width, or raise `memory_gb` with --config"
+            )));
+        }
+        let fit = (limit / each) as usize;
+        // A waiting thread may start a second model.
+        Ok(if fit >= 2 * rayon::current_num_threads() { usize::MAX } else { fit })
+    }
+}
