@@ -30,13 +30,19 @@ pub(super) fn write(table: &TableWriter, file: &mut impl Write) -> io::Result<()
     Ok(())
 }
 
-fn format_rows(table: &TableWriter, rows: Range<usize>, out: &mut Vec<u8>) {
+fn format_rows<'a>(table: &TableWriter<'a>, rows: Range<usize>, out: &mut Vec<u8>) {
     out.clear();
-    for row in rows {
+    // Ids lie all over memory. Fetched in a loop of their own, their cache misses overlap.
+    let fetch = |(_, cells): &(String, Cells<'a>)| match cells {
+        Cells::Text(cell) => rows.clone().map(cell).collect(),
+        _ => Vec::new(),
+    };
+    let texts: Vec<Vec<&str>> = table.columns.iter().map(fetch).collect();
+    for (at, row) in rows.enumerate() {
         let start = out.len();
-        for (_, cells) in &table.columns {
+        for ((_, cells), texts) in table.columns.iter().zip(&texts) {
             match cells {
-                Cells::Text(cell) => push_text(out, cell(row)),
+                Cells::Text(_) => push_text(out, texts[at]),
                 Cells::Integers(cell) => out.extend(itoa::Buffer::new().format(cell(row)).bytes()),
                 Cells::Floats(cell) => push_float(out, cell(row)),
                 Cells::Doubles(cell) => push_float(out, cell(row)),

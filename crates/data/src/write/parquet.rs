@@ -8,6 +8,8 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::types::Type;
 
+use rayon::prelude::*;
+
 use super::{Cells, TableWriter};
 
 const ROWS_PER_GROUP: usize = 1 << 18;
@@ -37,9 +39,9 @@ fn write_groups(table: &TableWriter, file: impl Write + Send) -> Result<()> {
             let rows = start..table.rows.min(start + ROWS_PER_GROUP);
             match cells {
                 Cells::Text(cell) => {
-                    let all =
-                        ByteArray::from(rows.clone().map(cell).collect::<String>().into_bytes());
-                    let slices = rows.map(cell).scan(0, |end, text| {
+                    let texts: Vec<&str> = rows.into_par_iter().map(cell).collect();
+                    let all = ByteArray::from(texts.concat().into_bytes());
+                    let slices = texts.iter().scan(0, |end, text| {
                         *end += text.len();
                         Some(Some(all.slice(*end - text.len(), text.len())))
                     });

@@ -133,7 +133,7 @@ impl Chunks {
             return None;
         };
         self.pending.drain(..5);
-        Some(delimiter)
+        Some(delimiter).filter(u8::is_ascii)
     }
 
     fn next(&mut self, delimiter: u8) -> Result<Option<Chunk>, String> {
@@ -255,6 +255,26 @@ impl Chunk {
 
     fn rows(&self, delimiter: u8, shape: &Shape) -> Result<Rows, String> {
         let mut rows = Rows::new(shape);
+        // Without quotes there is nothing to parse, and splitting takes half the time.
+        if memchr(b'"', &self.bytes).is_none() {
+            let text = utf8(&self.bytes, self.line.into())?;
+            let also = if delimiter == SPACES { b'\t' } else { delimiter };
+            let (mut cells, mut start, mut line) = (Vec::new(), 0, self.line);
+            for (at, &byte) in self.bytes.iter().enumerate() {
+                if byte == delimiter || byte == also || byte == b'\n' {
+                    if delimiter != SPACES || at > start {
+                        cells.push(clean(&text[start..at]));
+                    }
+                    start = at + 1;
+                    if byte == b'\n' {
+                        rows.push(shape, line, cells.iter().copied())?;
+                        cells.clear();
+                        line += 1;
+                    }
+                }
+            }
+            return Ok(rows);
+        }
         self.records(delimiter, |line, record| {
             rows.push(shape, line, cells(record, delimiter)).map(|()| true)
         })?;
