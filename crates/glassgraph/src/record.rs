@@ -38,7 +38,8 @@ impl Record {
         output.admit(&dataset)?;
         let (input, mut info) =
             (Provenance::new(path, &dataset.reading.files, Some(options))?, Info::of(&dataset));
-        let mut words = format!("Read {}.\nUsed {}.\n", info.counts_line(), info.columns_line());
+        let mut words =
+            format!("Read {}.\nColumns read as {}.\n", info.counts_line(), info.columns_line());
         for note in &info.notes {
             let _ = writeln!(words, "Note: {}.", printable(note.trim_end_matches('.').into()));
         }

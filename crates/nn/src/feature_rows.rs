@@ -3,16 +3,21 @@ use std::sync::Arc;
 use burn::tensor::{Device, Tensor};
 use glassgraph_data::Features;
 
-use crate::{Activation, Adjacency, Aggregate, Dense, Link, matrix};
+use crate::{Activation, Adjacency, Aggregate, BitProduct, Bits, Dense, Link, matrix};
 
 /// Features up to this wide are multiplied densely, however sparse they are.
 const NARROW: usize = 32;
+/// The shares of values that are not zero from which [`Bits`], and then a dense product, beat links.
+const BITS_DENSITY: f64 = 0.12;
+const DENSE_DENSITY: f64 = 0.3;
 
-/// Input features in the form that is quicker to multiply.
+/// Input features in the form that is quickest to multiply.
 #[derive(Clone, Debug)]
 pub enum FeatureRows {
     /// `[rows, features]`.
     Dense(Box<Tensor<2>>),
+    /// Zeros and ones.
+    Binary(Arc<Bits>),
     /// A link from each feature to each row that has it.
     Sparse(Arc<Adjacency>),
 }
@@ -24,22 +29,35 @@ impl FeatureRows {
         rows: impl Iterator<Item = usize> + Clone,
         device: &Device,
     ) -> Self {
-        let (count, width) = (rows.clone().count(), features.width());
-        let entries = (0..).zip(rows).flat_map(|(target, row)| {
-            features
-                .row(row)
-                .map(move |(source, weight)| Link { weight, ..Link::new(source, target) })
-        });
-        if width > NARROW && matches!(features, Features::Sparse(_)) {
-            return Self::Sparse(Arc::new(Adjacency::new(
-                width,
-                count,
-                &entries.collect::<Vec<_>>(),
-            )));
+        let shape @ [count, width] = [rows.clone().count(), features.width()];
+        let entries = || {
+            (0..).zip(rows.clone()).flat_map(|(target, row)| {
+                features
+                    .row(row)
+                    .map(move |(source, weight)| Link { weight, ..Link::new(source, target) })
+            })
+        };
+        let place = |entry: Link| [entry.target as usize, entry.source as usize];
+        if width > NARROW {
+            let tally =
+                |(stored, ones), entry: Link| (stored + 1, ones + usize::from(entry.weight == 1.0));
+            let (stored, ones) = entries().fold((0, 0), tally);
+            let density = stored as f64 / (count * width) as f64;
+            if ones == stored && density >= BITS_DENSITY {
+                return Self::Binary(Arc::new(Bits::new(shape, entries().map(place))));
+            }
+            if density < DENSE_DENSITY {
+                return Self::Sparse(Arc::new(Adjacency::new(
+                    width,
+                    count,
+                    &entries().collect::<Vec<_>>(),
+                )));
+            }
         }
         let mut values = vec![0.0; count * width];
-        entries.for_each(|at| values[at.target as usize * width + at.source as usize] = at.weight);
-        Self::Dense(matrix(values, [count, width], device).into())
+        entries()
+            .for_each(|entry| values[place(entry)[0] * width + place(entry)[1]] = entry.weight);
+        Self::Dense(matrix(values, shape, device).into())
     }
 
     /// `self · weight + bias`.
@@ -49,6 +67,9 @@ impl FeatureRows {
                 let activation = Activation::Identity;
                 Dense { x: Tensor::clone(x), norm: None, weight, bias, activation }.apply()
             }
+            Self::Binary(bits) => bias
+                .into_iter()
+                .fold(BitProduct { bits: bits.clone(), weight }.apply(), Tensor::add),
             Self::Sparse(links) => Aggregate { bias, ..Aggregate::new(links, weight) }.apply(),
         }
     }

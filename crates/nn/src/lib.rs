@@ -1,10 +1,10 @@
 //! Graph layers on Burn's tensors, over a few fused operations.
 //!
 //! A [`Batch`] holds graphs as tensors and an [`Adjacency`]. Layers ([`Linear`], [`Gin`],
-//! [`BatchNorm`]) compute with [`Aggregate`] and [`Dense`], and losses with [`LogPartition`] and
-//! [`CrossEntropy`]. Each has a fused CPU kernel, and a `composed` form of stock operations that defines it. All
-//! randomness comes from [`Noise`], and all sums run in a fixed order, so results do not depend on
-//! the number of threads.
+//! [`BatchNorm`]) compute with [`Aggregate`], [`Dense`] and [`BitProduct`], and losses with
+//! [`LogPartition`] and [`CrossEntropy`]. Each of those has a fused CPU kernel, and a `composed`
+//! form of stock operations that defines it. All randomness comes from [`Noise`], and all sums run
+//! in a fixed order, so results do not depend on the number of threads.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -33,7 +33,10 @@ pub use batch::{Batch, arc_feature_width};
 pub use feature_rows::FeatureRows;
 pub use layers::{BatchNorm, Gin, GinInput, Init, Linear, Pass, View};
 pub use noise::Noise;
-pub use ops::{Activation, Aggregate, CrossEntropy, Dense, LogPartition, Moments, Norm, Target};
+pub use ops::{
+    Activation, Aggregate, BitProduct, Bits, CrossEntropy, Dense, LogPartition, Moments, Norm,
+    Target,
+};
 pub use segments::Segments;
 pub use source::{BatchLimits, BatchSource, ShuffledGraphs, WholeNetwork};
 pub use tensors::{column, indices, matrix, to_vec};

@@ -153,3 +153,20 @@ fn cross_entropy() {
         assert_agree(rng, &[Some(logits)], || op.clone().apply(), || op.clone().composed());
     }
 }
+
+#[test]
+fn bit_product() {
+    for seed in 0..24 {
+        let rng = &mut Rng::with_seed(seed);
+        let (rows, inputs) = (rng.usize(1..900), rng.usize(1..500));
+        let ones = (0..rows * inputs / 3).map(|_| [rng.usize(..rows), rng.usize(..inputs)]);
+        let bits = Arc::new(Bits::new([rows, inputs], ones));
+        let op = BitProduct { bits, weight: random(rng, inputs, WIDTHS[seed as usize % 8]) };
+        assert_agree(
+            rng,
+            &[Some(op.weight.clone())],
+            || op.clone().apply(),
+            || op.clone().composed(),
+        );
+    }
+}

@@ -49,7 +49,7 @@ fn a_fetched_dataset_is_cached() {
 #[test]
 fn help_has_examples_and_completions_know_the_flags() {
     let sandbox = Sandbox::new();
-    for command in ["", "demo", "embed", "data info", "data generate", "data fetch"] {
+    for command in ["", "demo", "embed", "inspect", "data info", "data generate", "data fetch"] {
         assert!(
             sandbox.run(&format!("{command} --help")).contains(&format!("  glassgraph {command}"))
         );

@@ -5,4 +5,5 @@ mod common;
 mod data;
 mod embed;
 mod folder;
+mod inspect;
 mod sandbox;

@@ -5,7 +5,7 @@ use glassgraph_nn::{CrossEntropy, Noise, Pass, Target, to_vec};
 
 use super::network::Network;
 use super::penalty::OverlapPenalty;
-use super::{Blueprint, Classifier, ClassifierGraph};
+use super::{Architecture, Blueprint, Classifier, ClassifierGraph};
 use crate::optimizer::Optimizer;
 use crate::{Error, Result};
 
@@ -116,6 +116,10 @@ impl<'a> ClassifierTrainer<'a> {
 
     /// The model as it stands.
     pub fn classifier(&self) -> Classifier {
-        Classifier { network: self.network.valid(), blueprint: self.blueprint.clone() }
+        let network = self.network.valid();
+        if self.blueprint.settings.architecture == Architecture::Gin {
+            network.forward(self.graph, &mut Pass::Calibration);
+        }
+        Classifier { network, blueprint: self.blueprint.clone() }
     }
 }

@@ -1,7 +1,6 @@
 //! Parallel work on blocks of rows. The blocks, and the order in which their results merge, follow
 //! from the data alone, never from the number of threads.
 
-use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::Matrix;
@@ -39,26 +38,25 @@ pub(crate) fn update<V: Send, T: Send>(
     merge(left, right)
 }
 
-/// Like [`update`], on a new matrix of zeros. Each thread zeroes the block that it is about to
-/// fill, since zeroing it all beforehand would be a serial pass through memory.
+/// Like [`update`], on a new matrix. Its values are arbitrary until `work` has written them:
+/// zeroing them first would stall on memory, which the kernels' own stores overlap with arithmetic.
 pub(crate) fn build<T: Send>(
     bounds: &[usize],
     width: usize,
     work: impl Fn(Range<usize>, &mut [f32]) -> T + Sync,
     merge: impl Fn(T, T) -> T + Sync,
 ) -> (Matrix, T) {
-    assert_eq!(bounds[0], 0);
     let rows = bounds[bounds.len() - 1];
-    let mut values = Vec::with_capacity(rows * width);
-    let zero_then_work = |rows, block: &mut [MaybeUninit<f32>]| {
-        block.fill(MaybeUninit::new(0.0));
-        // SAFETY: the whole block was just written.
-        work(rows, unsafe { block.assume_init_mut() })
-    };
-    let spare = &mut values.spare_capacity_mut()[..rows * width];
-    let result = update(bounds, spare, width, &zero_then_work, &merge);
-    // SAFETY: `update` hands every value to exactly one block, and each block was written.
-    unsafe { values.set_len(rows * width) };
+    let mut values = Vec::<f32>::with_capacity(rows * width);
+    // SAFETY: to the compiler, the assembly has written arbitrary bits there, and any make a float.
+    unsafe {
+        std::arch::asm!("/* {} */", in(reg) values.as_mut_ptr(), options(nostack, preserves_flags));
+        values.set_len(rows * width);
+    }
+    if cfg!(debug_assertions) {
+        values.fill(f32::NAN);
+    }
+    let result = update(bounds, &mut values, width, &work, &merge);
     (Matrix::new(values, rows, width), result)
 }
 

@@ -5,32 +5,39 @@ use std::ops::Range;
 
 use pulp::Simd;
 
-use super::simd::{Strip, for_strips};
+use super::simd::{Strip, Vector, for_strips};
 
-/// Rows per tile: a multiple of the six that [`add_rows`] takes at once, and small enough that a
+/// Rows per tile: a multiple of the six that [`tile`] takes at once, and small enough that a
 /// tile of inputs, a tile of outputs and a 64 × 64 weight nearly share a 32 KB cache.
 pub(crate) const TILE_ROWS: usize = 48;
 
-/// `c += a · b`, where `b` and `c` are `width` wide.
-pub(crate) fn add_product(c: &mut [f32], a: &[f32], b: &[f32], width: usize) {
-    add::<false>(c, a, b, width);
+/// `c = a · b + bias`, where `b` and `c` are `width` wide.
+pub(crate) fn product(c: &mut [f32], a: &[f32], b: &[f32], bias: Option<&[f32]>, width: usize) {
+    multiply::<false>(c, a, b, bias, width);
 }
 
 /// `c += aᵀ · b`, where `b` and `c` are `width` wide.
 pub(crate) fn add_transposed_product(c: &mut [f32], a: &[f32], b: &[f32], width: usize) {
-    add::<true>(c, a, b, width);
+    multiply::<true>(c, a, b, None, width);
 }
 
-fn add<const TRANSPOSED: bool>(c: &mut [f32], a: &[f32], b: &[f32], width: usize) {
+fn multiply<const TRANSPOSED: bool>(
+    c: &mut [f32],
+    a: &[f32],
+    b: &[f32],
+    bias: Option<&[f32]>,
+    width: usize,
+) {
     let (rows, depth) = (c.len() / width, b.len() / width);
     assert_eq!(a.len(), rows * depth);
     for_strips!(width, 2, |strip| {
+        let start = if let Some(bias) = bias { strip.load(bias, 0) } else { strip.splat(0.0) };
         // SAFETY: `a` is `rows × depth` in either layout, and `b` has `depth` rows.
         unsafe {
-            let row = add_rows::<_, _, _, TRANSPOSED, 6>(strip, c, a, b, 0..rows, depth);
-            let row = add_rows::<_, _, _, TRANSPOSED, 4>(strip, c, a, b, row..rows, depth);
-            let row = add_rows::<_, _, _, TRANSPOSED, 2>(strip, c, a, b, row..rows, depth);
-            add_rows::<_, _, _, TRANSPOSED, 1>(strip, c, a, b, row..rows, depth);
+            let row = tile::<_, _, _, TRANSPOSED, 6>(strip, start, c, a, b, 0..rows, depth);
+            let row = tile::<_, _, _, TRANSPOSED, 4>(strip, start, c, a, b, row..rows, depth);
+            let row = tile::<_, _, _, TRANSPOSED, 2>(strip, start, c, a, b, row..rows, depth);
+            tile::<_, _, _, TRANSPOSED, 1>(strip, start, c, a, b, row..rows, depth);
         }
     });
 }
@@ -40,7 +47,7 @@ fn add<const TRANSPOSED: bool>(c: &mut [f32], a: &[f32], b: &[f32], width: usize
 /// # Safety
 /// `a` must hold `rows.end × depth` values, and `b` must hold `depth` rows.
 #[inline(always)]
-unsafe fn add_rows<
+unsafe fn tile<
     S: Simd,
     const R: usize,
     const PARTIAL: bool,
@@ -48,6 +55,7 @@ unsafe fn add_rows<
     const M: usize,
 >(
     strip: Strip<S, R, PARTIAL>,
+    start: Vector<S, R>,
     c: &mut [f32],
     a: &[f32],
     b: &[f32],
@@ -56,8 +64,8 @@ unsafe fn add_rows<
 ) -> usize {
     let mut row = rows.start;
     while row + M <= rows.end {
-        let mut sums = [strip.splat(0.0); M];
-        for (at, sum) in sums.iter_mut().enumerate() {
+        let mut sums = [start; M];
+        for (at, sum) in sums.iter_mut().enumerate().filter(|_| TRANSPOSED) {
             *sum = strip.load(c, row + at);
         }
         for step in 0..depth {

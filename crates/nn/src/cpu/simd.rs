@@ -17,16 +17,19 @@ macro_rules! vectorized {
             _ => $crate::cpu::simd::vectorized!(@on pulp::Scalar, $simd, $body),
         }
     };
-    (@on $found:expr, $simd:pat_param, $body:expr) => {
+    (@on $found:expr, $simd:pat_param, $body:expr) => {{
+        // A closure that could be called again is entered through a shim, which may not be inlined.
+        let once = String::new();
         pulp::Simd::vectorize(
             $found,
             #[inline(always)]
             || {
+                drop(once);
                 let $simd = $found;
                 $body
             },
         )
-    };
+    }};
 }
 
 /// Runs `$body` on each [`Strip`] of a matrix that is `$width` wide. A strip takes up to
@@ -112,12 +115,33 @@ impl<S: Simd, const R: usize, const PARTIAL: bool> Strip<S, R, PARTIAL> {
         self.read(&values[self.span(row)])
     }
 
+    /// Like [`Strip::load`], but quicker, and the unused lanes are arbitrary.
+    ///
     /// # Safety
     /// `values` must hold the whole row.
     #[inline(always)]
     pub(crate) unsafe fn load_unchecked(self, values: &[f32], row: usize) -> Vector<S, R> {
+        let span = self.span(row);
+        if PARTIAL && let Some(whole) = values.get(span.start..span.start + S::F32_LANES) {
+            return Strip::<S, R, false>::new(self.simd, self.width, self.column).read(whole);
+        }
         // SAFETY: a strip lies within its row.
-        self.read(unsafe { values.get_unchecked(self.span(row)) })
+        self.read(unsafe { values.get_unchecked(span) })
+    }
+
+    /// Starts to fetch this strip of a row, which need not exist.
+    #[inline(always)]
+    pub(crate) fn prefetch(self, values: &[f32], row: usize) {
+        for line in 0..(R * S::F32_LANES).div_ceil(16) {
+            let _address = values.as_ptr().wrapping_add(self.span(row).start + 16 * line);
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: a prefetch never faults.
+            unsafe {
+                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+                    _address.cast(),
+                )
+            };
+        }
     }
 
     #[inline(always)]

@@ -53,9 +53,9 @@ impl BatchNorm {
         let statistics = self.statistics.get(view as usize).unwrap_or(&self.statistics[0]);
         let segments = Segments::new([x.dims()[0]]);
         // One row has no variance to measure.
-        let measured = matches!(pass, Pass::Training(_)) && segments.rows() > 1;
+        let measured = !matches!(pass, Pass::Inference) && segments.rows() > 1;
         let moments = if measured {
-            statistics.update(Moments::of(x, &segments))
+            statistics.update(Moments::of(x, &segments), pass)
         } else {
             Moments {
                 mean: statistics.mean.value(),
@@ -75,12 +75,16 @@ impl Statistics {
         Self { mean: start(0.0), variance: start(1.0) }
     }
 
-    fn update(&self, batch: Moments) -> Moments {
+    fn update(&self, batch: Moments, pass: &Pass) -> Moments {
         let rows = batch.segments.rows() as f32;
-        let unbiased = batch.variance.clone() * (rows / (rows - 1.0));
-        for (running, value) in [(&self.mean, batch.mean.clone()), (&self.variance, unbiased)] {
+        let (momentum, unbias) = match pass {
+            Pass::Calibration => (1.0, 1.0),
+            _ => (MOMENTUM, rows / (rows - 1.0)),
+        };
+        let variance = batch.variance.clone() * unbias;
+        for (running, value) in [(&self.mean, batch.mean.clone()), (&self.variance, variance)] {
             let (old, new) = (running.value().without_autodiff(), value.without_autodiff());
-            running.update(old * (1.0 - MOMENTUM) + new * MOMENTUM);
+            running.update(old * (1.0 - momentum) + new * momentum);
             // Burn holds an update back until it is asked for the value.
             running.value_sync();
         }

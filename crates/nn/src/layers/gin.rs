@@ -3,7 +3,7 @@ use std::sync::Arc;
 use burn::module::Module;
 use burn::tensor::Tensor;
 
-use crate::{Adjacency, Aggregate, Batch, BatchNorm, Init, Linear, Pass, View};
+use crate::{Adjacency, Aggregate, Batch, BatchNorm, Dense, FeatureRows, Init, Linear, Pass, View};
 
 /// A graph isomorphism network (Xu et al. 2019) with gated edges. After a linear projection of the
 /// node features, each layer computes
@@ -34,7 +34,10 @@ struct GinLayer {
 #[derive(Debug)]
 pub struct GinInput {
     adjacency: Arc<Adjacency>,
-    projected: Tensor<2>,
+    /// What the first layer sums.
+    first: Tensor<2>,
+    /// The first layer's inner weight times the projection, if `first` is not projected yet.
+    folded: Option<Tensor<2>>,
     /// For each layer, a row per kind of arc.
     terms: Vec<Option<Tensor<2>>>,
 }
@@ -65,11 +68,32 @@ impl Gin {
         let kinds = self.edges.as_ref().zip(batch.arc_kinds.as_ref());
         let kinds = kinds.map(|(linear, kinds)| linear.project(kinds));
         let terms = |layer: &GinLayer| Some(layer.edges.as_ref()?.on(kinds.clone()?).apply());
+        let (first, folded) = self.fold_projection(&batch.features).unzip();
         GinInput {
             adjacency: batch.adjacency.clone(),
-            projected: self.nodes.project(&batch.features),
+            first: first.unwrap_or_else(|| self.nodes.project(&batch.features)),
+            folded,
             terms: self.layers.iter().map(terms).collect(),
         }
+    }
+
+    /// Without edge features, all up to the first batch norm is linear. So a few features can be
+    /// summed as they are, with a column of ones for the bias, and then multiplied just once.
+    fn fold_projection(&self, features: &FeatureRows) -> Option<(Tensor<2>, Tensor<2>)> {
+        let (FeatureRows::Dense(x), None) = (features, &self.edges) else { return None };
+        let ([rows, inputs], inner, device) =
+            (x.dims(), self.layers.first()?.inner.weight.val(), x.device());
+        // Repeating the ones and sharing out the bias makes the width a whole number of vectors.
+        let ones = 8 - inputs % 8;
+        if rows == 0 || 2 * (inputs + ones) > inner.dims()[0] {
+            return None;
+        }
+        let shares = (self.nodes.bias.as_ref()?.val() / ones as f32).repeat_dim(0, ones);
+        let projection = Tensor::cat(vec![self.nodes.weight.val(), shares], 0);
+        Some((
+            Tensor::cat(vec![Tensor::clone(x), Tensor::ones([rows, ones], &device)], 1),
+            projection.matmul(inner),
+        ))
     }
 
     /// Each layer's output in turn, `[nodes, width]`. `gates` is `[edges, 1]`.
@@ -80,19 +104,16 @@ impl Gin {
         view: View,
         pass: &mut Pass,
     ) -> impl Iterator<Item = Tensor<2>> {
-        self.layers.iter().zip(&input.terms).scan(
-            input.projected.clone(),
-            move |h, (layer, terms)| {
-                let messages = Aggregate::new(&input.adjacency, h.clone());
-                let sums =
-                    Aggregate { gates: gates.clone(), terms: terms.clone(), ..messages }.apply();
-                let inner = layer.inner.on(sums).apply();
-                let norm = layer.norm.of(&inner, view, pass);
-                *h =
-                    layer.outer.on(inner).after(norm).then(pass.relu_dropout(self.dropout)).apply();
-                Some(h.clone())
-            },
-        )
+        let (mut h, mut folded) = (input.first.clone(), input.folded.clone());
+        self.layers.iter().zip(&input.terms).map(move |(layer, terms)| {
+            let messages = Aggregate::new(&input.adjacency, h.clone());
+            let sums = Aggregate { gates: gates.clone(), terms: terms.clone(), ..messages }.apply();
+            let weight = folded.take().unwrap_or_else(|| layer.inner.weight.val());
+            let inner = Dense { weight, ..layer.inner.on(sums) }.apply();
+            let norm = layer.norm.of(&inner, view, pass);
+            h = layer.outer.on(inner).after(norm).then(pass.relu_dropout(self.dropout)).apply();
+            h.clone()
+        })
     }
 
     /// The last layer's output.
@@ -103,6 +124,6 @@ impl Gin {
         view: View,
         pass: &mut Pass,
     ) -> Tensor<2> {
-        self.layers(input, gates, view, pass).last().unwrap_or_else(|| input.projected.clone())
+        self.layers(input, gates, view, pass).last().expect("an encoder has layers")
     }
 }

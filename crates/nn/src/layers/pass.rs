@@ -5,6 +5,9 @@ use crate::{Activation, Noise};
 pub enum Pass {
     /// Learning: dropout and sampling draw on this noise, and batch statistics are measured.
     Training(Noise),
+    /// Sets the saved statistics to those of this pass, which has no dropout. Running averages lag
+    /// behind the weights, and a whole network in one batch does not need them.
+    Calibration,
     /// Deterministic use of the saved statistics.
     Inference,
 }
@@ -14,7 +17,7 @@ impl Pass {
     pub fn noise(&mut self) -> Option<Noise> {
         match self {
             Self::Training(noise) => Some(noise.fresh()),
-            Self::Inference => None,
+            Self::Calibration | Self::Inference => None,
         }
     }
 

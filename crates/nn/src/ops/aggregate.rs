@@ -100,7 +100,7 @@ impl Kernel<4> for Fused {
         [x, gates, terms, bias]: &[Option<Matrix>; 4],
         output: &Matrix,
         mut gradient: Matrix,
-        [_, gates_wanted, _, _]: [bool; 4],
+        [x_wanted, gates_wanted, _, _]: [bool; 4],
     ) -> [Option<Matrix>; 4] {
         let x = x.as_ref().expect("the first input is present");
         let width = x.width;
@@ -128,7 +128,9 @@ impl Kernel<4> for Fused {
                 let outputs = [of_x, &mut of_links, &mut of_slots];
                 sums.through_terms(x.values(), terms.values(), &slots.slots, outputs);
             } else {
-                sums.plain(of_x);
+                if x_wanted {
+                    sums.plain(of_x);
+                }
                 if gates_wanted {
                     sums.dots(x.values(), &mut of_links);
                 }
@@ -152,6 +154,6 @@ impl Kernel<4> for Fused {
             }
             Matrix::new(sums, terms.rows, width)
         });
-        [Some(of_x), of_gates, of_terms, of_bias]
+        [x_wanted.then_some(of_x), of_gates, of_terms, of_bias]
     }
 }

@@ -59,6 +59,7 @@ impl Fused {
         let work = |rows: Range<usize>, out: &mut [f32]| {
             let (logits, targets) = (logits.slice(&rows).chunks_exact(width), &targets[rows]);
             let mut loss = 0.0;
+            out.fill(0.0);
             for ((out, logits), target) in out.chunks_exact_mut(width).zip(logits).zip(targets) {
                 if target.weight != 0.0 {
                     let most = logits.iter().fold(f32::MIN, |a, &b| if b > a { b } else { a });

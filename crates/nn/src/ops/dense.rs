@@ -3,8 +3,8 @@ use std::ops::Range;
 use burn::tensor::Tensor;
 
 use super::norm::{FusedNorm, SegmentSums};
-use crate::cpu::product::{TILE_ROWS, add_product, add_transposed_product};
-use crate::cpu::simd::{add_rows, for_strips};
+use crate::cpu::product::{TILE_ROWS, add_transposed_product, product};
+use crate::cpu::simd::add_rows;
 use crate::cpu::{self, Kernel, Matrix, blocks};
 use crate::{Activation, Norm};
 
@@ -86,12 +86,8 @@ impl Kernel<5> for Fused {
             let mut scratch = Vec::new();
             for (tile, out) in blocks::tiles(rows, TILE_ROWS).zip(out.chunks_mut(TILE_ROWS * width))
             {
-                if let Some(bias) = bias.as_ref().map(Matrix::values) {
-                    for_strips!(width, 8, |strip| for row in 0..tile.len() {
-                        strip.store(out, row, strip.load(bias, 0));
-                    });
-                }
-                add_product(out, self.input(x, &tile, &mut scratch), weight.values(), width);
+                let input = self.input(x, &tile, &mut scratch);
+                product(out, input, weight.values(), bias.as_ref().map(Matrix::values), width);
                 self.activation.forward(out, tile.start * width);
             }
         };
@@ -124,7 +120,7 @@ impl Kernel<5> for Fused {
                 let of_input =
                     &mut of_x[(tile.start - rows.start) * x_width..][..tile.len() * x_width];
                 if x_width > 0 {
-                    add_product(of_input, of_sum, &transposed, x_width);
+                    product(of_input, of_sum, &transposed, None, x_width);
                 }
                 let input = self.input(x, &tile, &mut scratch);
                 add_transposed_product(of_weight, input, of_sum, width);

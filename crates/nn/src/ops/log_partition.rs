@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use burn::tensor::Tensor;
 
-use crate::cpu::product::{TILE_ROWS, add_product, add_transposed_product};
+use crate::cpu::product::{TILE_ROWS, add_transposed_product, product};
 use crate::cpu::simd::{add_rows, exponentiate, vectorized};
 use crate::cpu::{self, Kernel, Matrix, blocks};
 
@@ -48,7 +48,7 @@ impl Fused {
     fn terms(&self, units: &Matrix, tile: &Range<usize>) -> Vec<f32> {
         let columns = Matrix::new(units.slice(tile).to_vec(), tile.len(), units.width).transposed();
         let mut terms = vec![0.0; units.rows * tile.len()];
-        add_product(&mut terms, units.values(), &columns, tile.len());
+        product(&mut terms, units.values(), &columns, None, tile.len());
         vectorized!(|_| exponentiate(&mut terms, 1.0, self.sharpness));
         tile.clone().for_each(|row| terms[row * tile.len() + row - tile.start] = 0.0);
         terms
@@ -59,6 +59,7 @@ impl Kernel<1> for Fused {
     fn forward(&self, inputs: &[Option<Matrix>; 1]) -> Matrix {
         let [Some(units)] = inputs else { unreachable!() };
         let work = |rows: Range<usize>, out: &mut [f32]| {
+            out.fill(0.0);
             for (tile, out) in blocks::tiles(rows, TILE_ROWS).zip(out.chunks_mut(TILE_ROWS)) {
                 add_rows(out, &self.terms(units, &tile));
                 out.iter_mut().for_each(|sum| *sum = sum.ln() + self.sharpness);
@@ -80,6 +81,7 @@ impl Kernel<1> for Fused {
             .map(|(gradient, output)| gradient * self.sharpness * (self.sharpness - output).exp())
             .collect();
         let work = |rows: Range<usize>, out: &mut [f32]| {
+            out.fill(0.0);
             let outs = out.chunks_mut(TILE_ROWS * units.width);
             for (tile, out) in blocks::tiles(rows, TILE_ROWS).zip(outs) {
                 let mut terms = self.terms(units, &tile);

@@ -2,6 +2,7 @@
 
 mod activation;
 mod aggregate;
+mod bit_product;
 mod cross_entropy;
 mod dense;
 mod log_partition;
@@ -11,6 +12,7 @@ mod sums;
 
 pub use activation::Activation;
 pub use aggregate::Aggregate;
+pub use bit_product::{BitProduct, Bits};
 pub use cross_entropy::{CrossEntropy, Target};
 pub use dense::Dense;
 pub use log_partition::LogPartition;

@@ -8,6 +8,9 @@ use crate::adjacency::Grouped;
 use crate::cpu::Matrix;
 use crate::cpu::simd::for_strips;
 
+/// How many links ahead a row is asked for, since far rows lie at random in memory.
+const LOOK_AHEAD: usize = 12;
+
 /// Sums, for a block of rows, of the `values` at the far ends of their links: inputs on the way
 /// forward, gradients on the way back. Links are numbered from the block's first.
 pub(super) struct Sums<'a> {
@@ -57,9 +60,15 @@ impl<'a> Sums<'a> {
             for (row, links) in self.each_row() {
                 let mut sum =
                     if self.self_term { strip.load(values, row) } else { strip.splat(0.0) };
-                for (&far, &factor) in far[links.clone()].iter().zip(&factors[links]) {
+                for (link, (&other, &factor)) in
+                    (links.start..).zip(far[links.clone()].iter().zip(&factors[links]))
+                {
+                    strip.prefetch(
+                        values,
+                        far.get(link + LOOK_AHEAD).map_or(0, |&far| far as usize),
+                    );
                     // SAFETY: `new` checked that `values` has every far row.
-                    let message = unsafe { strip.load_unchecked(values, far as usize) };
+                    let message = unsafe { strip.load_unchecked(values, other as usize) };
                     sum = message.mul_add(strip.splat(factor), sum);
                 }
                 strip.store(out, row - self.rows.start, sum);
