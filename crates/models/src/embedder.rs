@@ -1,7 +1,7 @@
 use burn::module::Module;
 use burn::tensor::{Device, Tensor};
 use glassgraph_data::{Encoding, Inputs, Level};
-use glassgraph_nn::{Batch, BatchLimits, to_vec};
+use glassgraph_nn::{Batch, BatchLimits, Gin, GinInput, Pass, View, column, to_vec};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,23 @@ pub struct Embedding {
     pub scores: Vec<f32>,
 }
 
+/// A batch that the encoder has read, ready to be encoded under any number of gates.
+pub(crate) struct Prepared<'a> {
+    encoder: &'a Gin,
+    input: GinInput,
+    device: Device,
+}
+
+impl Prepared<'_> {
+    /// As [`Embedder::encode`], with a gate per edge of the batch: `[nodes, dim]`.
+    pub(crate) fn encode(&self, gates: Option<&[f32]>) -> Tensor<2> {
+        let view = if gates.is_some() { View::Positive } else { View::Raw };
+        let gates = gates.filter(|gates| !gates.is_empty());
+        let gates = gates.map(|gates| column(gates.into(), &self.device));
+        self.encoder.forward(&self.input, gates, view, &mut Pass::Inference)
+    }
+}
+
 impl Embedder {
     /// The settings that it was trained with.
     pub fn settings(&self) -> &Settings {
@@ -85,6 +102,29 @@ impl Embedder {
             all.iter_mut().zip(layers).for_each(|(all, layer)| all.extend(to_vec(layer)));
         }
         all
+    }
+
+    /// The encoder's last layer, with a row per node. Given a gate for each edge, this is the pass
+    /// that makes the vectors, with those in place of the scores; given none, it is the raw pass.
+    ///
+    /// # Panics
+    /// If there is not one gate for each edge.
+    pub fn encode(&self, inputs: &Inputs, gates: Option<&[f32]>) -> Vec<f32> {
+        let all = inputs.graphs;
+        assert!(gates.is_none_or(|gates| gates.len() == all.edges().len()));
+        let encode = |graphs: &Vec<usize>| {
+            let edges =
+                all.edge_range(graphs[0]).start..all.edge_range(graphs[graphs.len() - 1]).end;
+            let prepared = self.prepare(&Batch::new(inputs, graphs, &Device::flex()));
+            to_vec(prepared.encode(gates.map(|gates| &gates[edges])))
+        };
+        INFERENCE_BATCH.cut(all, 0..all.len()).par_iter().map(encode).collect::<Vec<_>>().concat()
+    }
+
+    /// Does the part of [`Embedder::encode`] that no gate affects.
+    pub(crate) fn prepare(&self, batch: &Batch) -> Prepared<'_> {
+        let encoder = &self.network.encoder;
+        Prepared { encoder, input: encoder.read(batch), device: batch.device.clone() }
     }
 
     /// This model as it was before training.

@@ -18,7 +18,7 @@ use crate::Settings;
 
 #[derive(Module, Debug)]
 pub(crate) struct Ingenious {
-    encoder: Gin,
+    pub(crate) encoder: Gin,
     selector: Selector,
     watchman: Option<Watchman>,
 }
