@@ -3,7 +3,8 @@
 use crate::{Analysis, Estimate, Performance};
 
 pub(crate) fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
+    // An interval's ends may pass what a share can be.
+    format!("{:.1}%", 100.0 * share.clamp(0.0, 1.0))
 }
 
 pub(crate) fn decimal(value: f64) -> String {

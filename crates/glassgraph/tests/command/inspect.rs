@@ -1,1 +1,231 @@
+use std::fmt::Write;
 
+use serde_json::Value;
+
+use crate::common::sample;
+use crate::sandbox::{Sandbox, assert_close, succeed};
+
+const SWEEP: &str = "inspect edges.csv --nodes nodes.csv";
+
+/// A network of 600 nodes in four groups, which show in both its features and its edges. Its
+/// `label` is made from each node's number, whose remainder by four is the group.
+fn network(label: impl Fn(usize) -> String) -> Sandbox {
+    let mut rng = fastrand::Rng::with_seed(0);
+    let features: Vec<String> = (0..24).map(|feature| format!("f{feature}")).collect();
+    let (mut nodes, mut edges) =
+        (format!("id,label,{}\n", features.join(",")), "source,target\n".to_owned());
+    for node in 0..600 {
+        let value = |feature: usize| {
+            format!("{:.2}", rng.f32() + if feature % 4 == node % 4 { 0.2 } else { 0.0 })
+        };
+        writeln!(
+            nodes,
+            "n{node},{},{}",
+            label(node),
+            (0..24).map(value).collect::<Vec<_>>().join(",")
+        )
+        .unwrap();
+        for _ in 0..3 {
+            let group = if rng.f32() < 0.6 { node % 4 } else { rng.usize(..4) };
+            writeln!(edges, "n{node},n{}", 4 * rng.usize(..150) + group).unwrap();
+        }
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("nodes.csv", nodes);
+    sandbox.write("edges.csv", edges);
+    sandbox.write("plain.toml", "penalties = []");
+    sandbox
+}
+
+fn group(node: usize) -> String {
+    ["ant", "bee", "cat", "dog"][node % 4].into()
+}
+
+pub fn kinds(fsam: &Value) -> Vec<&str> {
+    fsam["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|finding| finding["kind"].as_str().unwrap())
+        .collect()
+}
+
+#[test]
+fn a_healthy_sweep_recommends_a_depth_and_saves_its_model() {
+    let sandbox = network(|node| if node < 560 { group(node) } else { String::new() });
+    let summary =
+        sandbox.run(&format!("{SWEEP} --depths 1-3 --seeds 5 --widths 8,16 --snapshots 50 -o out"));
+    let fsam = sandbox.json("out/fsam.json");
+    assert_eq!(kinds(&fsam), [""; 0]);
+    assert!(
+        summary.lines().next().unwrap().contains(&fsam["recommended_depth"].to_string()),
+        "{summary}"
+    );
+    assert!(
+        fsam["depths"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|depth| depth["accuracy"].as_f64().unwrap() > 0.8)
+    );
+    assert_eq!(fsam["penalty"]["seeds"], 5);
+    assert_eq!(sandbox.column("out/widths.csv", 0), ["8", "16"]);
+    assert_eq!(sandbox.column("out/snapshots.csv", 0), ["0", "50", "100", "150", "200"]);
+    assert!(sandbox.text("out/depth_3_layer_2.graphml").contains("<edge "));
+
+    let rows = sandbox.rows("out/predictions.csv");
+    assert_eq!(rows[0].join(","), "id,label,split,predicted,p_ant,p_bee,p_cat,p_dog");
+    assert_eq!(rows.len(), 601);
+    let shares = |row: &Vec<String>| row[4..].iter().map(|cell| cell.parse::<f32>().unwrap()).sum();
+    assert_close(&rows[1..].iter().map(shares).collect::<Vec<f32>>(), &[1.0; 600]);
+    assert!(
+        (560..600).filter(|&node| rows[1 + node][3] == group(node)).count() > 30,
+        "unlabelled nodes"
+    );
+
+    // The saved model remembers its split, and so is judged on the same nodes.
+    sandbox.run(&format!("{SWEEP} --model out/model.safetensors -o again"));
+    assert_eq!(sandbox.json("again/fsam.json")["test"], fsam["test"]);
+    assert_eq!(sandbox.text("again/predictions.csv"), sandbox.text("out/predictions.csv"));
+    sandbox.write("nodes.csv", sandbox.text("nodes.csv").replace(",ant,", ",zebra,"));
+    sandbox.run(&format!("{SWEEP} --model out/model.safetensors -o changed"));
+    let changed = sandbox.json("changed/fsam.json");
+    assert_eq!(
+        (&changed["held_out"], &changed["class_names"][4]),
+        (&false.into(), &"zebra".into())
+    );
+    assert!(changed["test"]["recall"][1].as_f64().unwrap() > 0.8, "classes are matched by name");
+}
+
+#[test]
+fn planted_faults_are_named() {
+    let findings = |sandbox: Sandbox, options: &str| {
+        sandbox.write("hot.toml", "penalties = []\n[model]\nlearning_rate = 1.0");
+        sandbox.run(&format!("{SWEEP} --seeds 3 {options} -o out"));
+        sandbox.json("out/fsam.json")
+    };
+    let deep = findings(network(group), "--depths 16 --config plain.toml");
+    assert!(kinds(&deep).contains(&"collapse"), "{}", deep["findings"]);
+    let hot = findings(network(group), "--depths 3 --config hot.toml");
+    assert!(kinds(&hot).contains(&"dead_neurons"), "{}", hot["findings"]);
+    let twins = |node| if node % 8 == 7 { "eel".into() } else { group(node) };
+    let twins = findings(network(twins), "--depths 2 --config plain.toml");
+    assert_eq!(kinds(&twins), ["entangled"]);
+    assert_eq!(twins["findings"][0]["classes"], serde_json::json!(["dog", "eel"]));
+    let shuffled = |node| group(fastrand::Rng::with_seed(node as u64).usize(..4));
+    let shuffled = findings(network(shuffled), "--depths 2 --config plain.toml");
+    assert!(kinds(&shuffled).contains(&"not_trained"), "{}", shuffled["findings"]);
+}
+
+#[test]
+fn rare_labels_are_weighted_and_judged_by_average_precision() {
+    let sandbox = network(|node| (node % 24 == 0).to_string());
+    sandbox.run(&format!("{SWEEP} --depths 1,2 --seeds 2 -o out"));
+    let fsam = sandbox.json("out/fsam.json");
+    assert_eq!(fsam["metric"], "average_precision");
+    // Only a sixth of one group is positive, so an unweighted loss would hardly ever say so.
+    assert!(fsam["predicted_counts"][1].as_u64().unwrap() > 25, "{}", fsam["predicted_counts"]);
+}
+
+#[test]
+fn a_sweep_gives_the_same_bytes_on_any_threads_and_stops_by_itself() {
+    let sandbox = network(group);
+    for threads in [1, 3] {
+        let options = "--depths auto --seeds 2 --epochs 30 --architecture sage";
+        sandbox.run(&format!("{SWEEP} {options} --threads {threads} -o on{threads}"));
+    }
+    let results = |folder| sandbox.snapshot(folder).into_iter().filter(|file| file.0 != "run.json");
+    assert!(results("on1").eq(results("on3")));
+    let fsam = sandbox.json("on1/fsam.json");
+    let depths = fsam["depths"].as_array().unwrap().len() as u64;
+    assert!((fsam["recommended_depth"].as_u64().unwrap() + 2..16).contains(&depths));
+}
+
+#[test]
+fn an_interrupted_sweep_resumes_to_the_same_result() {
+    struct StopAfterOneModel(std::sync::atomic::AtomicBool);
+    impl glassgraph::Observer for StopAfterOneModel {
+        fn progress(&self, progress: glassgraph::Progress) {
+            self.0.fetch_or(progress.done == 1, std::sync::atomic::Ordering::Relaxed);
+        }
+
+        fn should_stop(&self) -> bool {
+            self.0.load(std::sync::atomic::Ordering::Relaxed)
+        }
+    }
+    let sandbox = Sandbox::new();
+    sandbox.run("data generate tree-grid -o grid");
+    let mut job = glassgraph::InspectJob::sweep(sandbox.path("grid"), sandbox.path("out"));
+    (job.settings.seeds, job.settings.model.epochs) = (2, 20);
+    let stopped = glassgraph::inspect(&job, &StopAfterOneModel(false.into()));
+    assert!(matches!(stopped, Err(glassgraph::Error::Interrupted { resumable: true })));
+    sandbox.run("inspect grid --seeds 2 --epochs 20 -o out --resume");
+    sandbox.run("inspect grid --seeds 2 --epochs 20 -o unbroken");
+    assert_eq!(sandbox.text("out/fsam.json"), sandbox.text("unbroken/fsam.json"));
+}
+
+#[test]
+fn an_encoder_is_inspected_with_or_without_labels() {
+    let sandbox = network(group);
+    sandbox.run("embed edges.csv --nodes nodes.csv --epochs 2 -o nodes");
+    sandbox.run(&format!("{SWEEP} --model nodes/model.safetensors --layers 1,3 -o out"));
+    let fsam = sandbox.json("out/fsam.json");
+    assert_eq!(
+        (&fsam["layers"][1]["name"], &fsam["predicted_by_probe"]),
+        (&"layer_3".into(), &true.into())
+    );
+
+    sandbox.run("embed molecules.csv --epochs 2 -o graphs");
+    sandbox.run("inspect molecules.csv --model graphs/model.safetensors -o bare");
+    let fsam = sandbox.json("bare/fsam.json");
+    assert_eq!(
+        (&fsam["rows"], &fsam["level"], &fsam["test"]),
+        (&7.into(), &"graph".into(), &Value::Null)
+    );
+    assert!(fsam["layers"][2]["mean_abs_spearman"].is_f64());
+}
+
+#[test]
+fn what_cannot_be_swept_is_explained() {
+    let sandbox = network(group);
+    for (arguments, words) in [
+        ("molecules.csv --label active", "collection of 7 graphs"),
+        ("edges.csv", "--label"),
+        ("edges.csv --nodes nodes.csv --label f1", "not classes"),
+        ("edges.csv --nodes nodes.csv --depths 0-3", "1-5"),
+        ("edges.csv --nodes nodes.csv --layers 1", "--activations"),
+        ("--activations x.npz --depths 2", "cannot be used with"),
+    ] {
+        sandbox.fail(&format!("inspect {arguments} -o out"), 2, words);
+    }
+}
+
+#[test]
+fn a_classifier_of_format_1_gives_the_probabilities_that_it_gave() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.safetensors", include_bytes!("../fixtures/format_1/classifier.safetensors"));
+    sandbox.write("old.csv", include_str!("../fixtures/format_1/predictions.csv"));
+    sandbox.write("edges.csv", include_str!("../fixtures/format_1/payments.csv"));
+    sandbox.write("nodes.csv", include_str!("../fixtures/format_1/accounts.csv"));
+    sandbox.run(&format!("{SWEEP} --model old.safetensors -o new"));
+    let shares = |name| {
+        sandbox.column(name, 4).iter().map(|cell| cell.parse().unwrap()).collect::<Vec<f32>>()
+    };
+    assert_close(&shares("new/predictions.csv"), &shares("old.csv"));
+}
+
+#[test]
+fn cora_is_healthy_and_as_accurate_as_in_pytorch_geometric() {
+    let (Some(cora), sandbox) = (sample("planetoid_cora"), network(group)) else { return };
+    succeed(sandbox.command("inspect --depths 2 --config plain.toml -o out").arg(cora));
+    let fsam = sandbox.json("out/fsam.json");
+    assert!((fsam["depths"][0]["accuracy"].as_f64().unwrap() - 0.80).abs() < 0.015);
+    assert_eq!(kinds(&fsam), [""; 0]);
+    let layer = &fsam["layers"][1];
+    let quality =
+        |layer: &Value| layer["quality"].as_f64().or(layer["quality"]["score"].as_f64()).unwrap();
+    assert!(
+        quality(&layer["untrained"]) < 0.5 * quality(layer),
+        "untrained weights score far lower"
+    );
+}

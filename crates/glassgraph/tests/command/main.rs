@@ -1,5 +1,6 @@
 //! The real binary, as users run it.
 
+mod activations;
 #[path = "../../../data/tests/common/mod.rs"]
 mod common;
 mod data;

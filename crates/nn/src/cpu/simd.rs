@@ -161,8 +161,9 @@ impl<S: Simd, const R: usize, const PARTIAL: bool> Strip<S, R, PARTIAL> {
     }
 }
 
-/// One row of a [`Strip`], held in registers.
+/// One row of a [`Strip`], held in registers. In a table, none straddles a cache line.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub(crate) struct Vector<S: Simd, const R: usize> {
     simd: S,
     parts: [S::f32s; R],

@@ -1,0 +1,110 @@
+use safetensors::Dtype;
+use safetensors::tensor::TensorView;
+use serde_json::Value;
+
+use crate::inspect::kinds;
+use crate::sandbox::Sandbox;
+
+const ROWS: usize = 300;
+type Array = (&'static str, Vec<usize>, Vec<f32>);
+
+fn array(name: &'static str, shape: &[usize], value: impl FnMut(usize) -> f32) -> Array {
+    (name, shape.into(), (0..shape.iter().product()).map(value).collect())
+}
+
+/// A signed layer of twelve neurons, each of which leans to one of `classes` classes. A row's class
+/// is `class(row)`.
+fn layer(name: &'static str, rows: usize, classes: usize, class: impl Fn(usize) -> usize) -> Array {
+    let mut rng = fastrand::Rng::with_seed(name.len() as u64 + rows as u64);
+    array(name, &[rows, 12], |at| {
+        2.0 * rng.f32() - 1.5 + f32::from(at % classes == class(at / 12)) * 2.0
+    })
+}
+
+fn classifier() -> Vec<Array> {
+    vec![
+        layer("layer_10", ROWS, 3, |row| row % 3),
+        layer("layer_2", ROWS, 3, |row| row % 3),
+        array("logits", &[ROWS, 3], |at| f32::from(at % 3 == at / 3 % 3)),
+        array("labels", &[ROWS], |row| if row < 30 { -1.0 } else { (row % 3) as f32 }),
+    ]
+}
+
+fn sandbox(arrays: &[Array]) -> Sandbox {
+    let bytes: Vec<Vec<u8>> = arrays
+        .iter()
+        .map(|array| array.2.iter().flat_map(|value| value.to_le_bytes()).collect())
+        .collect();
+    let views = arrays.iter().zip(&bytes).map(|(array, bytes)| {
+        (array.0, TensorView::new(Dtype::F32, array.1.clone(), bytes).unwrap())
+    });
+    let sandbox = Sandbox::new();
+    sandbox.write("layers.safetensors", safetensors::serialize(views, None).unwrap());
+    sandbox
+}
+
+const INSPECT: &str = "inspect --activations layers.safetensors -o out";
+
+fn inspect(arrays: &[Array], options: &str) -> Value {
+    let sandbox = sandbox(arrays);
+    sandbox.run(&format!("{INSPECT} {options}"));
+    sandbox.json("out/fsam.json")
+}
+
+#[test]
+fn signed_layers_are_analysed_in_order_and_what_needs_the_model_is_marked() {
+    let fsam = inspect(&classifier(), "");
+    assert_eq!([&fsam["layers"][0]["name"], &fsam["layers"][1]["name"]], ["layer_2", "layer_10"]);
+    assert_eq!((&fsam["held_out"], &fsam["test"]["rows"]), (&false.into(), &270.into()));
+    assert_eq!(kinds(&fsam), [""; 0]);
+    for what in ["ablation", "untrained controls", "a recommended depth", "held-out figures"] {
+        assert!(
+            fsam["unavailable"].as_array().unwrap().iter().any(|gap| gap["what"] == what),
+            "{what}"
+        );
+    }
+
+    let mut arrays = classifier();
+    arrays.push(array("test_mask", &[ROWS], |row| f32::from(row >= 200)));
+    arrays.push(array("edge_index", &[2, ROWS], |at| ((at + 3 * (at / ROWS)) % ROWS) as f32));
+    let fsam = inspect(&arrays, "--layers 2");
+    assert_eq!((&fsam["held_out"], &fsam["test"]["rows"]), (&true.into(), &100.into()));
+    assert_eq!(fsam["layers"].as_array().unwrap().len(), 1);
+    assert!(fsam["topology_alone"].is_object());
+}
+
+#[test]
+fn a_graph_classifier_with_one_logit_is_pooled() {
+    let arrays = [
+        layer("layer_1", ROWS, 2, |node| node / 5 % 2),
+        layer("layer_2", 60, 2, |graph| graph % 2),
+        array("batch", &[ROWS], |node| (node / 5) as f32),
+        array("logits", &[60], |graph| if graph % 2 == 1 || graph < 12 { 2.0 } else { -2.0 }),
+        array("labels", &[60, 1], |graph| (graph % 2) as f32),
+    ];
+    let fsam = inspect(&arrays, "");
+    assert_eq!((&fsam["level"], &fsam["rows"]), (&"graph".into(), &60.into()));
+    assert_eq!(fsam["test"]["accuracy"], 0.9);
+}
+
+#[test]
+fn arrays_that_do_not_fit_are_named() {
+    let mask = |name| array(name, &[ROWS], |_| 1.0);
+    for (changes, words) in [
+        (vec![array("labels", &[299], |_| 0.0)], "`labels` has 299 rows, but `layer_2` has 300"),
+        (vec![array("layer_10", &[30, 4], |_| 0.0)], "`layer_10` has 30 rows"),
+        (vec![array("layer_10", &[ROWS, 4], |_| f32::NAN)], "layer_10"),
+        (vec![array("labels", &[ROWS, 3], |_| 0.0)], "`labels` has shape [300, 3]"),
+        (vec![array("labels", &[ROWS], |_| 0.5)], "labels"),
+        (vec![array("edge_index", &[2, 1], |_| 300.0)], "edge_index"),
+        (vec![array("val_mask", &[ROWS], |row| row as f32)], "should be booleans"),
+        (vec![mask("train_mask"), mask("test_mask")], "in both `train_mask` and `test_mask`"),
+    ] {
+        let mut arrays = classifier();
+        arrays.retain(|array| changes.iter().all(|change| change.0 != array.0));
+        arrays.extend(changes);
+        sandbox(&arrays).fail(INSPECT, 2, words);
+    }
+    sandbox(&[array("conv1", &[ROWS, 4], |_| 0.0)]).fail(INSPECT, 2, "it has: conv1");
+    sandbox(&classifier()).fail(&format!("{INSPECT} --layers 3"), 2, "no layer 3");
+}
