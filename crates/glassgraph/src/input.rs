@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use glassgraph_data::words::counted;
-use glassgraph_data::{Dataset, Level, ReadOptions};
+use glassgraph_data::{Categories, Dataset, Labels, Level, ReadOptions};
+use glassgraph_models::{Method, Settings};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -54,6 +55,25 @@ fn absolute(path: &Path) -> String {
 pub fn read_config<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let text = fs::read_to_string(path).map_err(|cause| Error::in_file(path, cause))?;
     toml::from_str(&text).map_err(|cause| Error::in_file(path, cause.to_string().trim_end()))
+}
+
+/// A method's own settings, but for those that a TOML file changes. Without a `method`, it is the
+/// one that the file names.
+pub fn read_settings(method: Option<Method>, config: Option<&Path>) -> Result<Settings> {
+    let Some(path) = config else { return Ok(method.unwrap_or_default().settings()) };
+    // Read as settings first, so that a fault is shown on its line.
+    let written: Settings = read_config(path)?;
+    written.check().map_err(|cause| Error::in_file(path, cause))?;
+    let method = method.unwrap_or(written.method);
+    Ok(Settings { method, ..method.settings().with(&read_config(path)?)? })
+}
+
+/// The labels, if they are classes.
+pub(crate) fn classes(dataset: &Dataset) -> Option<&Categories> {
+    match &dataset.labels {
+        Some(Labels::Classes(classes)) => Some(classes),
+        _ => None,
+    }
 }
 
 /// Opens a model file with `parse`.

@@ -30,6 +30,7 @@ mod input;
 mod inspect;
 mod observer;
 mod output;
+mod predictions;
 mod record;
 
 pub use demo::{Demo, demo};
@@ -40,8 +41,8 @@ pub use glassgraph_analysis as analysis;
 pub use glassgraph_data as data;
 pub use glassgraph_data::ReadOptions;
 pub use glassgraph_models as models;
-pub use glassgraph_models::Settings;
-pub use input::read_config;
+pub use glassgraph_models::{Method, Settings};
+pub use input::{read_config, read_settings};
 pub use inspect::{
     DepthChoice, InspectJob, InspectRun, InspectSettings, SplitRule, Subject, inspect,
 };

@@ -1,11 +1,11 @@
 use burn::module::Module;
 use burn::tensor::{Device, Tensor};
 use glassgraph_data::{Encoding, Inputs, Level};
-use glassgraph_nn::{Batch, BatchLimits, Gin, GinInput, Pass, View, column, to_vec};
+use glassgraph_nn::{Batch, BatchLimits, Gin, GinInput, Pass, View, column, matrix, to_vec};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::ingenious::Ingenious;
+use crate::networks::Network;
 use crate::store::{self, Arrays};
 use crate::{Error, Result, Settings};
 
@@ -16,7 +16,7 @@ const INFERENCE_BATCH: BatchLimits = BatchLimits { graphs: 1024, nodes: 1500 };
 /// A trained model that embeds and explains graphs.
 #[derive(Clone, Debug)]
 pub struct Embedder {
-    pub(crate) network: Ingenious,
+    pub(crate) network: Network,
     pub(crate) description: Description,
 }
 
@@ -26,13 +26,9 @@ pub(crate) struct Description {
     pub(crate) level: Level,
     pub(crate) settings: Settings,
     pub(crate) encoding: Encoding,
-}
-
-impl Description {
-    /// The untrained network.
-    pub(crate) fn network(&self) -> Ingenious {
-        Ingenious::new(&self.encoding, self.level, &self.settings, &Device::flex())
-    }
+    /// The names of the classes that it predicts, if it is supervised.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) classes: Vec<String>,
 }
 
 /// Vectors, and the edges that they were made from.
@@ -40,10 +36,22 @@ impl Description {
 pub struct Embedding {
     /// The width of a vector.
     pub dim: usize,
-    /// A vector per graph or node, one after another: that of the graph weighted by `scores`.
+    /// A vector per graph or node, one after another: that of the graph weighted by `scores`
+    /// or, if the method [has an augmenter](crate::Method::has_augmenter), of the raw graph.
     pub vectors: Vec<f32>,
     /// Each edge's weight in the vectors, from 0 to 1.
     pub scores: Vec<f32>,
+}
+
+/// How open one feature's gates are.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FeatureImportance {
+    /// Its name in [`Encoding::node_feature_names`].
+    pub name: String,
+    /// Its mean gate on the nodes where it is not zero, since a gate on a zero does nothing.
+    pub importance: Option<f64>,
+    /// The number of those nodes.
+    pub nodes: usize,
 }
 
 /// A batch that the encoder has read, ready to be encoded under any number of gates.
@@ -95,7 +103,7 @@ impl Embedder {
         Ok(Embedding { dim: self.settings().dim, vectors, scores })
     }
 
-    /// Each encoder layer's output on the weighted graphs, with a row per node.
+    /// Each encoder layer's output in the pass that makes the vectors, with a row per node.
     pub fn layers(&self, inputs: &Inputs) -> Vec<Vec<f32>> {
         let mut all = vec![Vec::new(); self.settings().layers];
         for layers in self.each_batch(inputs, |_, _, layers| layers) {
@@ -105,7 +113,7 @@ impl Embedder {
     }
 
     /// The encoder's last layer, with a row per node. Given a gate for each edge, this is the pass
-    /// that makes the vectors, with those in place of the scores; given none, it is the raw pass.
+    /// over the weighted graph, with those in place of the scores; given none, it is the raw pass.
     ///
     /// # Panics
     /// If there is not one gate for each edge.
@@ -123,14 +131,55 @@ impl Embedder {
 
     /// Does the part of [`Embedder::encode`] that no gate affects.
     pub(crate) fn prepare(&self, batch: &Batch) -> Prepared<'_> {
-        let encoder = &self.network.encoder;
-        Prepared { encoder, input: encoder.read(batch), device: batch.device.clone() }
+        let (encoder, input) = self.network.read(batch);
+        Prepared { encoder, input, device: batch.device.clone() }
+    }
+
+    /// The names of the classes that it predicts; none, unless it is supervised.
+    pub fn classes(&self) -> &[String] {
+        &self.description.classes
+    }
+
+    /// If it is supervised, a logit for each class of each item that it has embedded.
+    pub fn logits(&self, Embedding { dim, vectors, .. }: &Embedding) -> Option<Vec<f32>> {
+        let head = self.network.gated()?.head.as_ref()?;
+        let vectors = matrix(vectors.clone(), [vectors.len() / dim, *dim], &Device::flex());
+        Some(to_vec(head.on(vectors).apply()))
+    }
+
+    /// If it has feature gates, the importance of each column of [`Inputs::nodes`].
+    pub fn feature_importance(&self, inputs: &Inputs) -> Option<Vec<FeatureImportance>> {
+        let (selector, width) = (self.network.gated()?.features.as_ref()?, inputs.nodes.width());
+        let tally = |graphs: &Vec<usize>| {
+            let (batch, mut sums) =
+                (Batch::new(inputs, graphs, &Device::flex()), vec![(0.0, 0); width]);
+            if batch.nodes.rows() > 0 {
+                let (features, gates) = selector.gates(&batch, &mut Pass::Inference);
+                let cells = to_vec(features).into_iter().zip(to_vec(gates)).enumerate();
+                for (at, (_, gate)) in cells.filter(|(_, (value, _))| *value != 0.0) {
+                    let (sum, nodes) = &mut sums[at % width];
+                    (*sum, *nodes) = (*sum + f64::from(gate), *nodes + 1);
+                }
+            }
+            sums
+        };
+        let batches = INFERENCE_BATCH.cut(inputs.graphs, 0..inputs.graphs.len());
+        let tallies: Vec<Vec<(f64, usize)>> = batches.par_iter().map(tally).collect();
+        let feature = |(at, name): (usize, String)| {
+            let sum: f64 = tallies.iter().map(|tally| tally[at].0).sum();
+            let nodes = tallies.iter().map(|tally| tally[at].1).sum();
+            FeatureImportance { name, importance: (nodes > 0).then(|| sum / nodes as f64), nodes }
+        };
+        Some(self.encoding().node_feature_names().into_iter().enumerate().map(feature).collect())
     }
 
     /// This model as it was before training.
     #[must_use]
     pub fn untrained(&self) -> Self {
-        Self { network: self.description.network().valid(), description: self.description.clone() }
+        Self {
+            network: Network::new(&self.description).valid(),
+            description: self.description.clone(),
+        }
     }
 
     fn each_batch<T: Send>(
@@ -164,6 +213,6 @@ impl Embedder {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let (description, arrays) = store::open::<Description>(KIND, bytes)?;
         description.settings.check().map_err(store::damaged)?;
-        Ok(Self { network: arrays.fill(description.network())?.valid(), description })
+        Ok(Self { network: arrays.fill(Network::new(&description))?.valid(), description })
     }
 }

@@ -1,8 +1,9 @@
 //! The models, their training and their files.
 //!
-//! A [`Trainer`] fits INGENIOUS to [`Inputs`](glassgraph_data::Inputs), which hold no labels, one
+//! A [`Trainer`] fits a [`Method`] to [`Inputs`](glassgraph_data::Inputs), which hold no labels, one
 //! step at a time, so that its caller can show progress, stop, and keep checkpoints. It ends as an
 //! [`Embedder`], which gives an [`Embedding`] of any data that has the columns it was trained on.
+//! Only GSAT takes labels, as [`Examples`].
 //!
 //! ```
 //! use glassgraph_data::{Encoding, generate};
@@ -21,12 +22,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod capacity;
 mod classifier;
 mod embedder;
 mod error;
 #[cfg(test)]
 mod fixture;
-mod ingenious;
+mod method;
+mod methods;
+mod networks;
 mod optimizer;
 mod settings;
 mod spectrum;
@@ -37,10 +41,12 @@ pub use classifier::{
     Architecture, Blueprint, Classifier, ClassifierGraph, ClassifierSettings, ClassifierTrainer,
     Outputs, Supervision,
 };
-pub use embedder::{Embedder, Embedding};
+pub use embedder::{Embedder, Embedding, FeatureImportance};
 pub use error::{Error, Result};
-pub use ingenious::Losses;
+pub use method::Method;
+pub use methods::{Losses, Term};
 pub use settings::{
-    Keep, LossWeights, Preset, Reduction, SelectorMode, SelectorSettings, Settings,
+    AugmenterSettings, Keep, LossWeights, Pairs, Preset, Reduction, SelectorMode, SelectorSettings,
+    Settings,
 };
-pub use trainer::Trainer;
+pub use trainer::{Examples, Trainer};

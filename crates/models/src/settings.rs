@@ -1,14 +1,18 @@
 use glassgraph_data::Level;
 use glassgraph_nn::LogPartition;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::error::require;
-use crate::{Error, Result};
+use crate::{Error, Method, Result};
 
-/// How an embedder is built and trained. The defaults are those of [`Preset::Paper`].
+/// How an embedder is built and trained. The defaults are those of INGENIOUS under
+/// [`Preset::Paper`]; for another method, start from [`Method::settings`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    /// What trains it.
+    pub method: Method,
     /// The recipe.
     pub preset: Preset,
     /// Fixes the first weights, the order of the graphs and all noise.
@@ -33,9 +37,13 @@ pub struct Settings {
     pub weight_decay: f32,
     /// Training that is estimated to need more is refused.
     pub memory_gb: f64,
-    /// The network that gates the edges.
+    /// Whether each feature of each node passes through a learnt gate, as edges do.
+    pub feature_gates: bool,
+    /// The network that gates the edges, in INGENIOUS and GSAT.
     pub selector: SelectorSettings,
-    /// The four losses.
+    /// The network that gates the edges, in AD-GCL and MEGA.
+    pub augmenter: AugmenterSettings,
+    /// The losses.
     pub loss: LossWeights,
     /// The prior of the information loss.
     pub keep: Keep,
@@ -61,6 +69,18 @@ pub struct SelectorSettings {
     pub dropout: f32,
     /// τ, the temperature of Gumbel sampling.
     pub temperature: f32,
+}
+
+/// The network that makes the views in AD-GCL and MEGA.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AugmenterSettings {
+    /// Adam's step size for it.
+    pub learning_rate: f64,
+    /// MEGA's meta step multiplies the gates by this, over the share of edges that they drop.
+    pub gate_scale: f32,
+    /// η, the size of the step that MEGA looks ahead by.
+    pub look_ahead: f32,
 }
 
 /// What the selector scores.
@@ -89,6 +109,24 @@ pub struct LossWeights {
     pub temperature: f32,
     /// How the negative loss is taken over a batch.
     pub negative_reduction: Reduction,
+    /// Which spectra the watchman's predictions are compared with.
+    pub watchman_pairs: Pairs,
+    /// Draws the feature gates towards their prior.
+    pub feature_info: f32,
+    /// AD-GCL: what its augmenter pays for dropping edges.
+    pub dropped: f32,
+    /// MEGA: makes its augmenter seek uncorrelated features.
+    pub redundancy: f32,
+}
+
+/// What a graph's predicted spectrum is compared with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Pairs {
+    /// Its own spectrum, as the paper says.
+    Own,
+    /// Every spectrum of the batch, as in the authors' code. One constant prediction minimises that.
+    All,
 }
 
 /// From a loss per item to one per batch.
@@ -113,6 +151,8 @@ pub struct Keep {
     pub step: f32,
     /// Epochs between steps.
     pub every: usize,
+    /// The prior of keeping a feature, which does not change.
+    pub features: f32,
 }
 
 impl Keep {
@@ -124,6 +164,7 @@ impl Keep {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            method: Method::Ingenious,
             preset: Preset::Paper,
             seed: 0,
             epochs: 150,
@@ -136,7 +177,9 @@ impl Default for Settings {
             learning_rate: 1e-3,
             weight_decay: 3e-6,
             memory_gb: 8.0,
+            feature_gates: false,
             selector: SelectorSettings::default(),
+            augmenter: AugmenterSettings::default(),
             loss: LossWeights::default(),
             keep: Keep::default(),
         }
@@ -149,6 +192,12 @@ impl Default for SelectorSettings {
     }
 }
 
+impl Default for AugmenterSettings {
+    fn default() -> Self {
+        Self { learning_rate: 1e-3, gate_scale: 0.4, look_ahead: 1e-4 }
+    }
+}
+
 impl Default for LossWeights {
     fn default() -> Self {
         Self {
@@ -158,17 +207,36 @@ impl Default for LossWeights {
             watchman: 0.3,
             temperature: 0.07,
             negative_reduction: Reduction::Sum,
+            watchman_pairs: Pairs::Own,
+            feature_info: 1.0,
+            dropped: 5.0,
+            redundancy: 0.1,
         }
     }
 }
 
 impl Default for Keep {
     fn default() -> Self {
-        Self { start: 0.9, end: 0.7, step: 0.1, every: 10 }
+        Self { start: 0.9, end: 0.7, step: 0.1, every: 10, features: 0.5 }
     }
 }
 
 impl Settings {
+    /// These settings, but for those that `changes` names in the layout of a config file.
+    pub fn with(&self, changes: &Value) -> Result<Self> {
+        fn overlay(value: &mut Value, changes: &Value) {
+            match changes.as_object().filter(|_| value.is_object()) {
+                Some(changes) => {
+                    changes.iter().for_each(|(name, new)| overlay(&mut value[name], new))
+                }
+                None => *value = changes.clone(),
+            }
+        }
+        let mut all = json!(self);
+        overlay(&mut all, changes);
+        serde_json::from_value(all).map_err(|cause| Error::Unsuitable(cause.to_string()))
+    }
+
     /// Refuses any setting that is out of range.
     pub fn check(&self) -> Result<()> {
         require("epochs", self.epochs, 0..=1_000_000)?;
@@ -186,6 +254,13 @@ impl Settings {
         require("loss.negative", self.loss.negative, 0.0..=1e6)?;
         require("loss.info", self.loss.info, 0.0..=1e6)?;
         require("loss.watchman", self.loss.watchman, 0.0..=1e6)?;
+        require("loss.feature_info", self.loss.feature_info, 0.0..=1e6)?;
+        require("loss.dropped", self.loss.dropped, 0.0..=1e6)?;
+        require("loss.redundancy", self.loss.redundancy, 0.0..=1e6)?;
+        require("augmenter.learning_rate", self.augmenter.learning_rate, 0.0..=1e3)?;
+        require("augmenter.gate_scale", self.augmenter.gate_scale, 0.001..=100.0)?;
+        require("augmenter.look_ahead", self.augmenter.look_ahead, 0.0..=1.0)?;
+        require("keep.features", self.keep.features, 0.001..=0.999)?;
         let lowest = LogPartition::LOWEST_TEMPERATURE;
         require("loss.temperature", self.loss.temperature, lowest..=100.0)?;
         require("keep.start", self.keep.start, 0.001..=0.999)?;
@@ -197,6 +272,7 @@ impl Settings {
     /// The checked settings, with what depends on the level filled in.
     pub fn resolve(mut self, level: Level) -> Result<Self> {
         self.check()?;
+        self.method.admit(&self, level)?;
         let usual = match level {
             Level::Graph => SelectorMode::Node,
             Level::Node => {
@@ -204,9 +280,11 @@ impl Settings {
                 SelectorMode::Edge
             }
         };
-        self.selector.mode.get_or_insert(usual);
+        if !self.method.has_augmenter() {
+            self.selector.mode.get_or_insert(usual);
+        }
         let LossWeights { contrast, negative, info, watchman, .. } = self.loss;
-        if contrast + negative + info + watchman == 0.0 {
+        if contrast + negative + info + watchman == 0.0 && !self.method.is_supervised() {
             return Err(Error::Unsuitable("every loss is turned off".into()));
         }
         Ok(self)

@@ -140,13 +140,22 @@ struct Walk {
     fault: Option<String>,
 }
 
+/// The header says which variant of an enum a file holds, so the names of its tensors do not.
+fn is_named(container: &str) -> bool {
+    !container.starts_with("Enum:")
+}
+
 impl ModuleVisitor for Walk {
-    fn enter_module(&mut self, name: &str, _: &str) {
-        self.path.push(name.into());
+    fn enter_module(&mut self, name: &str, container: &str) {
+        if is_named(container) {
+            self.path.push(name.into());
+        }
     }
 
-    fn exit_module(&mut self, _: &str, _: &str) {
-        self.path.pop();
+    fn exit_module(&mut self, _: &str, container: &str) {
+        if is_named(container) {
+            self.path.pop();
+        }
     }
 
     fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {

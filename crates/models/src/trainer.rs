@@ -3,27 +3,44 @@ use std::sync::Arc;
 use burn::module::Module;
 use burn::tensor::Device;
 use glassgraph_data::{Encoding, Inputs, Level};
-use glassgraph_nn::{
-    Batch, BatchLimits, BatchSource, Noise, ShuffledGraphs, WholeNetwork, matrix, to_vec,
-};
+use glassgraph_nn::{Batch, BatchLimits, BatchSource, Noise, ShuffledGraphs, WholeNetwork, matrix};
 use serde::{Deserialize, Serialize};
 
 use crate::embedder::Description;
-use crate::ingenious::{Ingenious, Step};
+use crate::methods::{Step, adgcl, gsat, ingenious, mega};
+use crate::networks::Network;
 use crate::optimizer::Optimizer;
 use crate::spectrum::{EIGENVALUES, spectra};
 use crate::store::{self, Arrays};
-use crate::{Embedder, Error, Losses, Result, SelectorMode, Settings};
+use crate::{Embedder, Error, Losses, Method, Result, Settings, capacity};
 
 const KIND: &str = "checkpoint";
 const OPTIMIZER: &str = "optimizer";
 
+/// The items, graphs or nodes, that a model learns from. All of a network passes messages.
+#[derive(Clone, Copy, Debug)]
+pub enum Examples<'a> {
+    /// Every item.
+    All,
+    /// These items.
+    Only(&'a [usize]),
+    /// These items with their classes, which GSAT needs and every other method refuses.
+    Labelled {
+        /// Each item, with the position of its class in `classes`.
+        items: &'a [(usize, u32)],
+        /// The names of the classes.
+        classes: &'a [String],
+    },
+}
+
 /// Trains an [`Embedder`], a step at a time.
 pub struct Trainer<'a> {
     description: Description,
-    pub(crate) network: Ingenious,
+    pub(crate) network: Network,
     optimizer: Optimizer,
     source: Box<dyn BatchSource + 'a>,
+    /// The class of each training item under its number, if the method is supervised.
+    classes: Option<Vec<u32>>,
     /// A row per graph, if the watchman is on.
     spectra: Option<Vec<[f32; EIGENVALUES]>>,
     position: Position,
@@ -43,35 +60,62 @@ struct Position {
 }
 
 impl<'a> Trainer<'a> {
-    /// Prepares to train on `inputs`, which `encoding` made.
+    /// Prepares to train on all of `inputs`, which `encoding` made.
     pub fn new(
         inputs: &'a Inputs,
         level: Level,
         encoding: Encoding,
         settings: Settings,
     ) -> Result<Self> {
+        Self::on(Examples::All, inputs, level, encoding, settings)
+    }
+
+    /// Like [`Trainer::new`], on some examples.
+    pub fn on(
+        examples: Examples,
+        inputs: &'a Inputs,
+        level: Level,
+        encoding: Encoding,
+        settings: Settings,
+    ) -> Result<Self> {
         let settings = settings.resolve(level)?;
-        check_size(inputs, level, &settings)?;
+        let count = match level {
+            Level::Graph => inputs.graphs.len(),
+            Level::Node => inputs.graphs.node_count(),
+        };
+        let items = examples.checked(count, level, settings.method)?;
+        capacity::check(inputs, &settings)?;
+        let (mut classes, mut names) = (None, Vec::new());
+        if let Examples::Labelled { items, classes: given } = examples {
+            let classes = classes.insert(vec![0; count]);
+            items.iter().for_each(|&(item, class)| classes[item] = class);
+            names = given.into();
+        }
+
         let device = Device::flex();
         let source: Box<dyn BatchSource> = match level {
             Level::Graph => {
                 let limits =
                     BatchLimits { graphs: settings.batch_size, nodes: settings.batch_nodes };
-                Box::new(ShuffledGraphs { inputs, limits, device })
+                Box::new(ShuffledGraphs { inputs, graphs: items, limits, device })
             }
-            Level::Node => Box::new(WholeNetwork::new(inputs, settings.batch_size, &device)),
+            Level::Node => {
+                // Only contrast, whose cost is quadratic, needs a sample.
+                let sample = if classes.is_some() { count } else { settings.batch_size };
+                Box::new(WholeNetwork::new(inputs, items, sample, &device))
+            }
         };
         let spectra = (settings.loss.watchman > 0.0).then(|| spectra(inputs.graphs));
         let optimizer = Optimizer::new(settings.learning_rate, settings.weight_decay);
-        let description = Description { level, settings, encoding };
-        let (network, position) = (description.network(), Position::default());
+        let description = Description { level, settings, encoding, classes: names };
         Ok(Self {
+            network: Network::new(&description),
             description,
-            network,
             optimizer,
             source,
+            classes,
             spectra,
-            position,
+            position: Position::default(),
             plan: vec![],
             ready: None,
         })
@@ -100,45 +144,52 @@ impl<'a> Trainer<'a> {
         if self.plan.is_empty() {
             self.plan = self.source.plan(noise.branch(0));
         }
-        let Self { description, network, optimizer, source, plan, .. } = self;
+        let Self { description, network, optimizer, source, classes, plan, .. } = self;
         let (items, settings) = (&plan[number], &description.settings);
         let batch = self.ready.take().unwrap_or_else(|| source.batch(items));
         let spectra = self.spectra.as_ref().map(|spectra| {
             let rows = items.iter().flat_map(|&graph| spectra[graph]).collect();
             matrix(rows, [items.len(), EIGENVALUES], &batch.device)
         });
-        let nodes = (description.level == Level::Node).then_some(&items[..]);
-        let step =
-            Step { batch: &batch, nodes, spectra, epoch, noise: noise.branch(1 + number as u64) };
-        let learn = || {
-            let terms = network.losses(step, settings);
-            let values = terms.clone().into_array().map(|term| Some(f64::from(to_vec(term?)[0])));
-            if let Some(at) = values.iter().position(|value| value.is_some_and(|v| !v.is_finite()))
-            {
-                let name = Losses::<f64>::NAMES[at];
-                return Err(Error::NotFinite(format!("in epoch {}, the {name} loss", epoch + 1)));
-            }
-            if let Some(total) = terms.total(&settings.loss) {
-                optimizer.descend(network, &total);
-            }
-            Ok(Losses::from_array(values))
+        let (level, noise) = (description.level, noise.branch(1 + number as u64));
+        let (batch, losses) = (&*batch, Losses::default());
+        let mut step =
+            Step { settings, level, batch, items, spectra, epoch, noise, optimizer, losses };
+        let learn = || match (network, classes) {
+            (Network::Gated(network), None) => ingenious::step(network, &mut step),
+            (Network::Gated(network), Some(classes)) => gsat::step(network, classes, &mut step),
+            // A graph that is left over has no others to be told from.
+            (Network::Augmented(_), _) if items.len() < 2 => Ok(()),
+            (Network::Augmented(network), _) => match settings.method {
+                Method::Mega => mega::step(network, &mut step),
+                _ => adgcl::step(network, &mut step),
+            },
         };
         let gather_next = || plan.get(number + 1).map(|items| source.batch(items));
-        let (losses, ready) = rayon::join(learn, gather_next);
-        let losses = losses?;
+        let (outcome, ready) = rayon::join(learn, gather_next);
+        let losses = outcome.map(|()| step.losses)?;
 
         self.ready = ready;
-        self.position.steps.push(losses);
+        self.position.steps.push(losses.clone());
         if self.position.steps.len() == self.plan.len() {
-            self.position.epochs.push(mean(&std::mem::take(&mut self.position.steps)));
+            self.position.epochs.push(Losses::mean(&std::mem::take(&mut self.position.steps)));
             self.plan.clear();
         }
         Ok(losses)
     }
 
-    /// The model as it stands.
+    /// The model as it stands. Taking it does not change how training goes on.
+    pub fn embedder(&self) -> Embedder {
+        let network = self.network.valid();
+        if let Some(gated) = network.gated().filter(|_| self.description.level == Level::Node) {
+            gated.freeze_statistics(&self.source.batch(&[]));
+        }
+        Embedder { network, description: self.description.clone() }
+    }
+
+    /// The model, once training is over.
     pub fn finish(self) -> Embedder {
-        Embedder { network: self.network.valid(), description: self.description }
+        self.embedder()
     }
 
     /// All that [`Trainer::restore`] needs to go on from here as if there had been no break.
@@ -157,44 +208,42 @@ impl<'a> Trainer<'a> {
     }
 }
 
-fn mean(steps: &[Losses]) -> Losses {
-    Losses::from_array(std::array::from_fn(|term| {
-        let values: Vec<f64> = steps.iter().filter_map(|step| step.into_array()[term]).collect();
-        (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
-    }))
-}
-
-/// Refuses data that is too small to contrast, or whose largest batch would not fit.
-fn check_size(inputs: &Inputs, level: Level, settings: &Settings) -> Result<()> {
-    let graphs = inputs.graphs;
-    let (items, noun) = match level {
-        Level::Graph => (graphs.len(), "graphs"),
-        Level::Node => (graphs.node_count(), "nodes"),
-    };
-    if items < 2 {
-        return Err(Error::Unsuitable(format!(
-            "training compares {noun}, so it needs at least two, and there are {items}; \
-             to embed with a model that is already trained, pass --model"
-        )));
+impl Examples<'_> {
+    /// The items among `count`, if they suit the method and are enough to learn from.
+    fn checked(self, count: usize, level: Level, method: Method) -> Result<Vec<usize>> {
+        let refuse = |reason: String| Err(Error::Unsuitable(reason));
+        let noun = if level == Level::Graph { "graphs" } else { "nodes" };
+        let items: Vec<usize> = match (self, method.is_supervised()) {
+            (Self::All, false) => (0..count).collect(),
+            (Self::Only(items), false) => items.into(),
+            (Self::Labelled { .. }, false) => return refuse(format!("{method} takes no labels")),
+            (Self::All | Self::Only(_), true) => return refuse(format!("{method} needs labels")),
+            (Self::Labelled { items, classes }, true) => {
+                if items.iter().any(|&(_, class)| class as usize >= classes.len()) {
+                    return refuse(format!(
+                        "an example's class is not among the {}",
+                        classes.len()
+                    ));
+                }
+                if items.iter().all(|item| item.1 == items[0].1) {
+                    return refuse(format!(
+                        "{method} needs training {noun} of at least two classes, and these have {}",
+                        items.len().min(1)
+                    ));
+                }
+                items.iter().map(|item| item.0).collect()
+            }
+        };
+        if let Some(item) = items.iter().find(|&&item| item >= count) {
+            return refuse(format!("example {item} is not among the {count} {noun}"));
+        }
+        if items.len() < 2 {
+            return refuse(format!(
+                "training compares {noun}, so it needs at least two, and there are {}; \
+                 to embed with a model that is already trained, pass --model",
+                items.len()
+            ));
+        }
+        Ok(items)
     }
-    let largest = (0..graphs.len()).map(|graph| graphs.node_range(graph).len()).max().unwrap_or(0);
-    let usual = settings.batch_nodes.min(settings.batch_size * largest);
-    let nodes = usual.max(2 * largest).min(graphs.node_count()) as f64;
-    let edges = nodes * graphs.edges().len() as f64 / graphs.node_count().max(1) as f64;
-    // Four passes keep three rows per node and layer. Two selector passes and their gradients take
-    // about ten rows per node, or sixteen per ordered pair.
-    let selected = match settings.selector.mode {
-        Some(SelectorMode::Edge) => 8.0 * nodes + 32.0 * edges,
-        _ => 10.0 * nodes,
-    };
-    let rows = 12.0 * settings.layers as f64 * nodes + selected;
-    let gigabytes = rows * settings.dim as f64 * 4.0 / 1e9;
-    if gigabytes > settings.memory_gb {
-        return Err(Error::Unsuitable(format!(
-            "a batch of {nodes:.0} nodes and {edges:.0} edges would need about {gigabytes:.1} GB, \
-             and the limit is {} GB; lower --dim, or raise `memory_gb` with --config",
-            settings.memory_gb
-        )));
-    }
-    Ok(())
 }

@@ -1,8 +1,10 @@
 //! What an embedding may and may not depend on.
 
 use fastrand::Rng;
-use glassgraph_data::{Column, Dataset, Encoding, Features, Graphs, Level, Values};
-use glassgraph_models::{Embedder, Embedding, Error, SelectorMode, Settings, Trainer};
+use glassgraph_data::{Column, Dataset, Encoding, Features, Graphs, Inputs, Level, Values};
+use glassgraph_models::{
+    Embedder, Embedding, Error, Examples, Method, SelectorMode, Settings, Trainer,
+};
 
 /// A graph with two features on each node and one on each edge.
 #[derive(Clone)]
@@ -64,14 +66,44 @@ fn settings() -> Settings {
     Settings { epochs: 3, dim: 24, batch_size: 40, ..Settings::default() }
 }
 
-fn train(dataset: &Dataset, settings: Settings) -> Result<Embedder, Error> {
-    let encoding = Encoding::fit(dataset);
-    let inputs = encoding.apply(dataset).unwrap();
-    let mut trainer = Trainer::new(&inputs, dataset.level, encoding, settings)?;
+fn with_mode(mode: SelectorMode) -> Settings {
+    let mut settings = settings();
+    settings.selector.mode = Some(mode);
+    settings
+}
+
+/// Each method, and one with feature gates.
+fn all_settings() -> [Settings; 5] {
+    let of = |method: Method| Settings { epochs: 2, dim: 24, batch_size: 40, ..method.settings() };
+    let gated = Settings { feature_gates: true, ..of(Method::Ingenious) };
+    [settings(), gated, of(Method::Gsat), of(Method::AdGcl), of(Method::Mega)]
+}
+
+/// A supervised method is told whether each item's number is odd.
+fn start<'a>(
+    dataset: &Dataset,
+    inputs: &'a Inputs,
+    settings: Settings,
+) -> Result<Trainer<'a>, Error> {
+    let items: Vec<_> = (0..dataset.item_count()).map(|item| (item, item as u32 % 2)).collect();
+    let labelled = Examples::Labelled { items: &items, classes: &["even".into(), "odd".into()] };
+    let examples = if settings.method.is_supervised() { labelled } else { Examples::All };
+    Trainer::on(examples, inputs, dataset.level, Encoding::fit(dataset), settings)
+}
+
+fn finish(mut trainer: Trainer) -> Result<Embedder, Error> {
     while !trainer.is_done() {
         trainer.step()?;
     }
     Ok(trainer.finish())
+}
+
+fn train(dataset: &Dataset, settings: Settings) -> Result<Embedder, Error> {
+    finish(start(dataset, &Encoding::fit(dataset).apply(dataset).unwrap(), settings)?)
+}
+
+fn network(graph: Graph, directed: bool) -> Dataset {
+    Dataset { level: Level::Node, ..dataset(&[graph], directed) }
 }
 
 fn embed(model: &Embedder, dataset: &Dataset) -> Embedding {
@@ -88,14 +120,14 @@ fn assert_close(found: &[f32], expected: &[f32]) {
 
 #[test]
 fn a_graph_is_embedded_alike_whatever_its_batch_mates_numbering_and_edge_order() {
-    for (seed, mode) in (0..4).zip([SelectorMode::Node, SelectorMode::Edge].repeat(2)) {
-        let (rng, directed) = (&mut Rng::with_seed(seed), seed >= 2);
+    let modes = [SelectorMode::Node, SelectorMode::Edge].repeat(2).into_iter().map(with_mode);
+    for (seed, settings) in (0..).zip(modes.chain(all_settings().into_iter().skip(1))) {
+        let (rng, directed) = (&mut Rng::with_seed(seed), seed & 2 != 0);
         let mut graphs = collection(rng);
         // All its nodes are alike, so instance normalisation magnifies any difference in rounding.
         let edges = (0..8).map(|node| ([node, (node + 1) % 8], (node % 2) as f32)).collect();
         graphs.push(Graph { nodes: vec![[0.3, 1.0]; 8], edges });
-        let (all, mut settings) = (dataset(&graphs, directed), settings());
-        settings.selector.mode = Some(mode);
+        let all = dataset(&graphs, directed);
         let model = train(&all, settings).unwrap();
         let together = embed(&model, &all);
         for (at, graph) in graphs.iter().enumerate() {
@@ -122,29 +154,38 @@ fn a_directed_model_tells_incoming_from_outgoing() {
 
 #[test]
 fn threads_and_breaks_change_no_byte() {
-    let dataset = dataset(&collection(&mut Rng::with_seed(1)), false);
+    let rng = &mut Rng::with_seed(1);
+    let (graphs, network) =
+        (dataset(&collection(rng), false), network(Graph::random(rng, 900), true));
+    for settings in all_settings() {
+        assert_reproducible(&graphs, &settings);
+        if !settings.method.has_augmenter() {
+            assert_reproducible(&network, &settings);
+        }
+    }
+}
+
+fn assert_reproducible(dataset: &Dataset, settings: &Settings) {
     let on = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| {
-            let model = train(&dataset, settings()).unwrap();
-            (model.to_bytes(), embed(&model, &dataset))
+            let model = train(dataset, settings.clone()).unwrap();
+            (model.to_bytes(), embed(&model, dataset))
         })
     };
-    let (bytes, embedding) = on(1);
-    assert!(
-        on(2) == (bytes.clone(), embedding.clone()) && on(7) == (bytes.clone(), embedding.clone())
-    );
-    assert_eq!(embed(&Embedder::from_bytes(&bytes).unwrap(), &dataset), embedding);
+    let first @ (bytes, embedding) = &on(1);
+    assert!(on(2) == *first && on(7) == *first, "{settings:?}");
+    assert_eq!(embed(&Embedder::from_bytes(bytes).unwrap(), dataset), *embedding);
 
-    let encoding = Encoding::fit(&dataset);
-    let inputs = encoding.apply(&dataset).unwrap();
-    let fresh = || Trainer::new(&inputs, Level::Graph, encoding.clone(), settings()).unwrap();
+    let inputs = Encoding::fit(dataset).apply(dataset).unwrap();
+    let fresh = || start(dataset, &inputs, settings.clone()).unwrap();
     let mut trainer = fresh();
     while !trainer.is_done() {
         trainer = fresh().restore(&trainer.checkpoint()).unwrap();
         trainer.step().unwrap();
+        embed(&trainer.embedder(), dataset);
     }
-    assert!(trainer.finish().to_bytes() == bytes);
+    assert!(trainer.finish().to_bytes() == *bytes, "{settings:?}");
 }
 
 #[test]
@@ -152,13 +193,68 @@ fn degenerate_graphs_and_batches_train() {
     let rng = &mut Rng::with_seed(2);
     for sizes in [&[1, 1, 1][..], &[0, 0, 0], &[0, 1, 9, 2, 1], &[1, 30]] {
         let graphs: Vec<_> = sizes.iter().map(|&nodes| Graph::random(rng, nodes)).collect();
-        for mode in [SelectorMode::Node, SelectorMode::Edge] {
-            let (dataset, mut settings) = (dataset(&graphs, false), settings());
-            (settings.batch_size, settings.selector.mode) = (2, Some(mode));
-            let embedding = embed(&train(&dataset, settings).unwrap(), &dataset);
+        for settings in all_settings().into_iter().chain([with_mode(SelectorMode::Edge)]) {
+            let dataset = dataset(&graphs, false);
+            let model = train(&dataset, Settings { batch_size: 2, ..settings }).unwrap();
+            let embedding = embed(&model, &dataset);
             assert_eq!(embedding.vectors.len(), 24 * sizes.len());
             assert_eq!(embedding.scores.len(), dataset.graphs.edges().len());
         }
+    }
+}
+
+#[test]
+fn the_encoder_under_the_scores_gives_the_vectors() {
+    let dataset = dataset(&collection(&mut Rng::with_seed(6)), false);
+    for settings in all_settings() {
+        let model = train(&dataset, settings).unwrap();
+        let (inputs, made) = (model.encoding().apply(&dataset).unwrap(), embed(&model, &dataset));
+        let [gated, raw] = [Some(&made.scores[..]), None].map(|gates| model.encode(&inputs, gates));
+        assert_ne!(gated, raw);
+        let rows = if model.settings().method.has_augmenter() { raw } else { gated };
+        for (graph, vector) in made.vectors.chunks(24).enumerate() {
+            let sum = |at| dataset.graphs.node_range(graph).map(|node| rows[24 * node + at]).sum();
+            assert_close(&(0..24).map(sum).collect::<Vec<f32>>(), vector);
+        }
+    }
+}
+
+#[test]
+fn graphs_outside_the_examples_change_nothing() {
+    let graphs = collection(&mut Rng::with_seed(7));
+    let (all, odd) = (dataset(&graphs, false), Vec::from_iter((1..graphs.len()).step_by(2)));
+    let few = dataset(&odd.iter().map(|&at| graphs[at].clone()).collect::<Vec<_>>(), false);
+    let (encoding, examples) = (Encoding::fit(&all), Examples::Only(&odd));
+    let inputs = encoding.apply(&all).unwrap();
+    for settings in all_settings().into_iter().filter(|settings| !settings.method.is_supervised()) {
+        let trainer = Trainer::on(examples, &inputs, all.level, encoding.clone(), settings.clone());
+        assert!(
+            finish(trainer.unwrap()).unwrap().to_bytes()
+                == train(&few, settings).unwrap().to_bytes()
+        );
+    }
+}
+
+#[test]
+fn only_gsat_takes_labels_and_examples_are_checked() {
+    let dataset = dataset(&collection(&mut Rng::with_seed(8)), false);
+    let (encoding, classes) = (Encoding::fit(&dataset), &["a".into(), "b".into()]);
+    let inputs = encoding.apply(&dataset).unwrap();
+    let labelled = |items| Examples::Labelled { items, classes };
+    for (method, examples, words) in [
+        (Method::Ingenious, labelled(&[(0, 0), (1, 1)]), "takes no labels"),
+        (Method::AdGcl, labelled(&[(0, 0), (1, 1)]), "takes no labels"),
+        (Method::Mega, labelled(&[(0, 0), (1, 1)]), "takes no labels"),
+        (Method::Gsat, Examples::All, "needs labels"),
+        (Method::Gsat, labelled(&[(0, 1), (1, 1)]), "two classes"),
+        (Method::Gsat, labelled(&[(0, 0), (1, 2)]), "not among the 2"),
+        (Method::Ingenious, Examples::Only(&[0, 121]), "not among the 121"),
+        (Method::Ingenious, Examples::Only(&[0]), "at least two"),
+    ] {
+        let trainer =
+            Trainer::on(examples, &inputs, dataset.level, encoding.clone(), method.settings());
+        let message = trainer.err().unwrap().to_string();
+        assert!(message.contains(words), "{message}");
     }
 }
 

@@ -31,11 +31,11 @@ mod tensors;
 pub use adjacency::{Adjacency, Link};
 pub use batch::{Batch, arc_feature_width};
 pub use feature_rows::FeatureRows;
-pub use layers::{BatchNorm, Gin, GinInput, Init, Linear, Pass, View};
+pub use layers::{BatchNorm, Gin, GinInput, Init, Kinks, Linear, Pass, View};
 pub use noise::Noise;
 pub use ops::{
     Activation, Aggregate, BitProduct, Bits, CrossEntropy, Dense, LogPartition, Moments, Norm,
-    Target,
+    Normalize, Target,
 };
 pub use segments::Segments;
 pub use source::{BatchLimits, BatchSource, ShuffledGraphs, WholeNetwork};

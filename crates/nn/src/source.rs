@@ -48,11 +48,13 @@ impl BatchLimits {
     }
 }
 
-/// Every graph of a collection, once an epoch, in a new order each time.
+/// Some graphs of a collection, each once an epoch, in a new order each time.
 #[derive(Debug)]
 pub struct ShuffledGraphs<'a> {
     /// The collection.
     pub inputs: &'a Inputs<'a>,
+    /// The graphs to train on.
+    pub graphs: Vec<usize>,
     /// The size of a batch.
     pub limits: BatchLimits,
     /// Where batches go.
@@ -61,7 +63,7 @@ pub struct ShuffledGraphs<'a> {
 
 impl BatchSource for ShuffledGraphs<'_> {
     fn plan(&self, noise: Noise) -> Vec<Vec<usize>> {
-        self.limits.cut(self.inputs.graphs, noise.permutation(self.inputs.graphs.len()))
+        self.limits.cut(self.inputs.graphs, shuffled(&self.graphs, noise))
     }
 
     fn batch(&self, items: &[usize]) -> Arc<Batch> {
@@ -69,28 +71,31 @@ impl BatchSource for ShuffledGraphs<'_> {
     }
 }
 
-/// One pass over a whole network an epoch, with the loss taken over a fresh sample of its nodes.
+/// One pass over a whole network an epoch, with the loss taken over a fresh sample of nodes.
 #[derive(Debug)]
 pub struct WholeNetwork {
     batch: Arc<Batch>,
+    nodes: Vec<usize>,
     sample: usize,
 }
 
 impl WholeNetwork {
-    /// Samples up to `sample` nodes an epoch.
-    pub fn new(inputs: &Inputs, sample: usize, device: &Device) -> Self {
-        Self { batch: Arc::new(Batch::new(inputs, &[0], device)), sample }
+    /// Samples up to `sample` of `nodes` an epoch.
+    pub fn new(inputs: &Inputs, nodes: Vec<usize>, sample: usize, device: &Device) -> Self {
+        Self { batch: Arc::new(Batch::new(inputs, &[0], device)), nodes, sample }
     }
 }
 
 impl BatchSource for WholeNetwork {
     fn plan(&self, noise: Noise) -> Vec<Vec<usize>> {
-        let mut nodes = noise.permutation(self.batch.nodes.rows());
-        nodes.truncate(self.sample);
-        vec![nodes]
+        vec![shuffled(&self.nodes, noise).take(self.sample).collect()]
     }
 
     fn batch(&self, _: &[usize]) -> Arc<Batch> {
         self.batch.clone()
     }
+}
+
+fn shuffled(items: &[usize], noise: Noise) -> impl Iterator<Item = usize> {
+    noise.permutation(items.len()).into_iter().map(|at| items[at])
 }

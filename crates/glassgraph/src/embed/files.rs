@@ -1,14 +1,35 @@
 use glassgraph_data::write::{self, Format, TableWriter};
 use glassgraph_data::{Dataset, Level};
-use glassgraph_models::{Embedder, Embedding};
+use glassgraph_models::{Embedder, Embedding, FeatureImportance, Settings};
 
 use crate::Result;
 use crate::output::{MODEL, Output, table_name};
+use crate::predictions::PREDICTIONS;
 
 const ARRAY: &str = "embeddings.npy";
 
-pub(super) fn names(format: Format) -> [String; 4] {
-    [table_name("embeddings", format), table_name("edges", format), ARRAY.into(), MODEL.into()]
+pub(super) fn names(settings: &Settings, format: Format) -> Vec<String> {
+    let mut names = vec![
+        table_name("embeddings", format),
+        table_name("edges", format),
+        ARRAY.into(),
+        MODEL.into(),
+    ];
+    names.extend(settings.method.is_supervised().then(|| PREDICTIONS.into()));
+    names.extend(settings.feature_gates.then(|| table_name("features", format)));
+    names
+}
+
+pub(super) fn write_features(
+    output: &Output,
+    features: &[FeatureImportance],
+    format: Format,
+) -> Result<()> {
+    let table = TableWriter::new(features.len())
+        .text("feature", |row| &features[row].name)
+        .doubles("importance", |row| features[row].importance.unwrap_or(f64::NAN))
+        .integers("nodes", |row| features[row].nodes as i64);
+    output.write_table("features", &table, format)
 }
 
 pub(super) fn write(

@@ -2,19 +2,23 @@
 
 mod files;
 mod summary;
+mod supervision;
 mod training;
 
 use std::path::{Path, PathBuf};
 
 use glassgraph_data::write::Format;
 use glassgraph_data::{Dataset, Encoding, Level, ReadOptions, Unseen};
-use glassgraph_models::{Embedder, Embedding, Losses, Settings, Trainer};
+use glassgraph_models::{
+    Embedder, Embedding, Examples, FeatureImportance, Losses, Settings, Trainer,
+};
 use serde_json::json;
 
+use self::supervision::Supervision;
 use crate::input::{read_model, set_level};
 use crate::output::Output;
 use crate::record::{Record, Stopwatch};
-use crate::{Error, Observer, Result};
+use crate::{Error, Observer, Result, predictions};
 
 /// What to embed, with what, and where to.
 #[derive(Clone, Debug)]
@@ -38,7 +42,7 @@ pub struct EmbedJob {
 /// Where a model comes from.
 #[derive(Clone, Debug)]
 pub enum Recipe {
-    /// It is trained on the data, without labels.
+    /// It is trained on the data; without labels, unless the method is GSAT.
     Train {
         /// How.
         settings: Settings,
@@ -89,9 +93,15 @@ pub struct EmbedRun {
     pub embedding: Embedding,
     /// The mean losses of each epoch; none if a saved model was used.
     pub losses: Vec<Losses>,
+    /// If the model has feature gates, each node feature, the most important first.
+    pub features: Vec<FeatureImportance>,
+    /// If the model is supervised, each item's likeliest class among [`Embedder::classes`].
+    pub predicted: Option<Vec<usize>>,
     /// Categories that the saved model had never seen.
     pub unseen: Vec<Unseen>,
     reading: String,
+    /// What a supervised method learnt from, and how well.
+    verdict: Option<String>,
     job: EmbedJob,
     seconds: f64,
 }
@@ -99,16 +109,20 @@ pub struct EmbedRun {
 /// Embeds and explains graphs, and writes the output folder.
 pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     let stopwatch = Stopwatch::start();
-    let saved = match &job.recipe {
-        Recipe::Train { settings, .. } => settings.check().map(|()| None)?,
-        Recipe::Saved(path) => Some(read_model(path, Embedder::from_bytes)?),
+    let (saved, settings) = match &job.recipe {
+        Recipe::Train { settings, .. } => (settings.check().map(|()| None)?, settings.clone()),
+        Recipe::Saved(path) => {
+            let model = read_model(path, Embedder::from_bytes)?;
+            let settings = model.settings().clone();
+            (Some(model), settings)
+        }
     };
     let level = saved.as_ref().map(Embedder::level).or(job.level);
     if job.level.is_some() && job.level != level {
         return Err(Error::Input("--level is not the level at which the model was trained".into()));
     }
     let mut output = Output::claim(&job.output, job.force)?;
-    output.expect(&files::names(job.format))?;
+    output.expect(&files::names(&settings, job.format))?;
 
     output.begin(observer, "Reading")?;
     let known = saved.as_ref().map(Embedder::encoding);
@@ -120,10 +134,13 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     let inputs = encoding.apply(&dataset)?;
     stopwatch.lap("reading");
 
+    let is_taught = saved.is_none() && settings.method.is_supervised();
+    let supervision = is_taught.then(|| Supervision::new(&dataset, settings.method)).transpose()?;
     let (model, history) = match &job.recipe {
-        Recipe::Train { settings, resume } => {
+        Recipe::Train { resume, .. } => {
             output.begin(observer, "Preparing")?;
-            let trainer = Trainer::new(&inputs, dataset.level, encoding, settings.clone())?;
+            let examples = supervision.as_ref().map_or(Examples::All, Supervision::examples);
+            let trainer = Trainer::on(examples, &inputs, dataset.level, encoding, settings)?;
             training::train(trainer, *resume, &output, &record.input, observer)?
         }
         Recipe::Saved(path) => {
@@ -135,12 +152,22 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
 
     output.begin(observer, "Embedding")?;
     let embedding = model.embed(&inputs)?;
+    let mut features = model.feature_importance(&inputs).unwrap_or_default();
+    features.sort_by(|a, b| b.importance.unwrap_or(-1.0).total_cmp(&a.importance.unwrap_or(-1.0)));
     stopwatch.lap("embedding");
     output.begin(observer, "Writing")?;
     files::write(&output, &dataset, &model, &embedding, job.format)?;
+    if !features.is_empty() {
+        files::write_features(&output, &features, job.format)?;
+    }
+    let parts = supervision.as_ref().map(|taught| &taught.parts[..]).or(dataset.split.as_deref());
+    let predict = |logits| predictions::write(&output, &dataset, parts, model.classes(), logits);
+    let predicted = model.logits(&embedding).map(predict).transpose()?;
+    let verdict =
+        supervision.zip(predicted.as_ref()).map(|(taught, all)| taught.verdict(&dataset, all));
     stopwatch.lap("writing");
     let details = json!({
-        "method": "ingenious",
+        "method": model.settings().method,
         "level": dataset.level,
         "settings": model.settings(),
         "losses": history.losses,
@@ -150,5 +177,21 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     output.publish("embed", record.with(details))?;
     let (losses, unseen, reading) = (history.losses, inputs.unseen, record.words);
     let (job, seconds) = (job.clone(), stopwatch.total());
-    Ok(EmbedRun { dataset, model, embedding, losses, unseen, reading, job, seconds })
+    Ok(EmbedRun {
+        dataset,
+        model,
+        embedding,
+        losses,
+        features,
+        predicted,
+        unseen,
+        reading,
+        verdict,
+        job,
+        seconds,
+    })
+}
+
+pub(crate) fn item_noun(level: Level) -> &'static str {
+    if level == Level::Graph { "graph" } else { "node" }
 }

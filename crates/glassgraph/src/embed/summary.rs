@@ -1,17 +1,23 @@
 use std::fmt;
 
-use glassgraph_data::Level;
-use glassgraph_data::words::counted;
+use glassgraph_data::words::{counted, printable, some_of};
 
-use super::{EmbedRun, Recipe};
+use super::{EmbedRun, Recipe, item_noun};
 use crate::output::table_name;
+use crate::predictions::PREDICTIONS;
 
 impl fmt::Display for EmbedRun {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { dataset, embedding, job, .. } = self;
         out.write_str(&self.reading)?;
+        let method = self.model.settings().method;
         if let Recipe::Train { .. } = job.recipe {
-            write!(out, "Trained without labels for {}", counted(self.losses.len(), "epoch"))?;
+            let how = if method.is_supervised() { "with" } else { "without" };
+            write!(
+                out,
+                "Trained {method} {how} labels for {}",
+                counted(self.losses.len(), "epoch")
+            )?;
             let weights = &self.model.settings().loss;
             let mut totals = self.losses.iter().filter_map(|losses| losses.total(weights));
             if let (Some(first), Some(last)) = (totals.next(), totals.next_back()) {
@@ -19,7 +25,8 @@ impl fmt::Display for EmbedRun {
             }
             writeln!(out, ".")?;
         }
-        let item = if dataset.level == Level::Graph { "graph" } else { "node" };
+        self.verdict.iter().try_for_each(|verdict| writeln!(out, "{verdict}"))?;
+        let item = item_noun(dataset.level);
         let (items, scores) = (counted(dataset.item_count(), item), &embedding.scores);
         write!(out, "Embedded {items} in {}", counted(embedding.dim, "dimension"))?;
         if !scores.is_empty() {
@@ -34,6 +41,20 @@ impl fmt::Display for EmbedRun {
             "Vectors are in {}, and edge scores in {}.",
             path("embeddings").display(),
             path("edges").display()
-        )
+        )?;
+        if method.has_augmenter() {
+            writeln!(
+                out,
+                "The scores are those of {method}'s augmenter; its vectors use every edge in full."
+            )?;
+        }
+        if self.predicted.is_some() {
+            writeln!(out, "Predictions are in {}.", job.output.join(PREDICTIONS).display())?;
+        }
+        if !self.features.is_empty() {
+            let first = printable(some_of(self.features.iter().map(|feature| &feature.name), 3));
+            writeln!(out, "Features are ranked in {}: {first}.", path("features").display())?;
+        }
+        Ok(())
     }
 }

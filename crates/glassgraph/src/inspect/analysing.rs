@@ -3,7 +3,6 @@
 use glassgraph_analysis::{
     Ablation, Analysis, Detail, Inspector, Kind, Matrix, Model, Predictions, Topology,
 };
-use glassgraph_data::{Categories, Dataset, Labels};
 use glassgraph_models::{Classifier, ClassifierGraph};
 
 use crate::{Error, Result};
@@ -115,13 +114,6 @@ impl Examined<'_, '_> {
             }
             self.predictions(&self.classifier.rerun(self.graph, number - 1, values))
         })
-    }
-}
-
-pub(super) fn classes(dataset: &Dataset) -> Option<&Categories> {
-    match &dataset.labels {
-        Some(Labels::Classes(classes)) => Some(classes),
-        _ => None,
     }
 }
 

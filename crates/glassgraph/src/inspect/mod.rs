@@ -2,7 +2,6 @@
 
 mod activations;
 mod analysing;
-mod predictions;
 mod saved;
 mod settings;
 mod sweep;

@@ -8,11 +8,11 @@ use glassgraph_analysis::{
 use glassgraph_data::{Categories, Dataset, Inputs, Level, ReadOptions};
 use glassgraph_models::{Classifier, ClassifierGraph, Embedder};
 
-use super::analysing::{Examined, Recording, analyse, check_choice, classes, is_chosen, topology};
-use super::predictions::{self, PREDICTIONS, TrainedOn};
+use super::analysing::{Examined, Recording, analyse, check_choice, is_chosen, topology};
 use super::{Inspected, Workshop};
 use crate::Result;
-use crate::input::{read_model, set_level};
+use crate::input::{classes, read_model, set_level};
+use crate::predictions::{self, PREDICTIONS, TrainedOn};
 use crate::record::Record;
 
 enum Saved {
@@ -79,7 +79,14 @@ fn of_classifier(
     let analysis = examined.analyse_with_control(&settings.layers, Detail::Full)?;
     let last = settings.layers.iter().copied().max().unwrap_or(blueprint.depth);
     let ablations = labels.is_some().then(|| examined.ablate(&analysis, last)).transpose()?;
-    predictions::write(&workshop.output, dataset, parts.as_deref(), classifier, &graph)?;
+    let logits = classifier.run(&graph).logits;
+    predictions::write(
+        &workshop.output,
+        dataset,
+        parts.as_deref(),
+        &blueprint.class_names,
+        logits,
+    )?;
     Ok(Inspection::of_model(
         analysis,
         Experiments { ablations, ..Experiments::default() },

@@ -12,10 +12,10 @@ use glassgraph_data::{Categories, Dataset, Encoding, Labels, Level, Part, ReadOp
 use glassgraph_models::ClassifierGraph;
 
 use super::analysing::topology;
-use super::predictions::{self, PREDICTIONS, TrainedOn};
 use super::trials::{Finished, Repeat, Trial, Trials};
 use super::{DepthChoice, Inspected, SplitRule, Workshop};
 use crate::output::{Checkpoints, MODEL};
+use crate::predictions::{self, PREDICTIONS, TrainedOn};
 use crate::record::Record;
 use crate::{Error, Result};
 
@@ -87,7 +87,8 @@ pub(super) fn inspect(
     workshop
         .output
         .write(MODEL, &classifier.to_bytes(&TrainedOn::new(&record.input.hash, parts)))?;
-    predictions::write(&workshop.output, &dataset, Some(parts), &classifier, &graph)?;
+    let (names, logits) = (&classifier.blueprint().class_names, classifier.run(&graph).logits);
+    predictions::write(&workshop.output, &dataset, Some(parts), names, logits)?;
     let record = record.note(&format!(
         "The recommended model is {MODEL}, and its class probabilities are in {PREDICTIONS}."
     ));

@@ -53,14 +53,16 @@ impl BatchNorm {
         let statistics = self.statistics.get(view as usize).unwrap_or(&self.statistics[0]);
         let segments = Segments::new([x.dims()[0]]);
         // One row has no variance to measure.
-        let measured = !matches!(pass, Pass::Inference) && segments.rows() > 1;
+        let measured = matches!(pass, Pass::Training(_) | Pass::Calibration) && segments.rows() > 1;
         let moments = if measured {
             statistics.update(Moments::of(x, &segments), pass)
         } else {
-            Moments {
-                mean: statistics.mean.value(),
-                variance: statistics.variance.value(),
-                segments,
+            let (mean, variance) = (statistics.mean.value(), statistics.variance.value());
+            match pass {
+                Pass::Unnormalised(_) => {
+                    Moments { mean: mean.zeros_like(), variance: variance.ones_like(), segments }
+                }
+                _ => Moments { mean, variance, segments },
             }
         };
         let affine = self.scale.as_ref().zip(self.shift.as_ref());

@@ -10,12 +10,19 @@ pub struct Init {
     noise: Noise,
     device: Device,
     made: u64,
+    glorot: bool,
 }
 
 impl Init {
     /// Parameters on `device`, ready to be trained.
     pub fn new(noise: Noise, device: &Device) -> Self {
-        Self { noise, device: device.clone().without_autodiff().autodiff(), made: 0 }
+        Self { noise, device: device.clone().without_autodiff().autodiff(), made: 0, glorot: false }
+    }
+
+    /// Makes [`Init::linear`] stand for [`Init::glorot`], in whatever layers are built from here on.
+    #[must_use]
+    pub fn all_glorot(self) -> Self {
+        Self { glorot: true, ..self }
     }
 
     pub(crate) fn device(&self) -> &Device {
@@ -45,6 +52,9 @@ impl Init {
 
     /// PyTorch's default: weights and biases from `U(±1/√inputs)`.
     pub fn linear(&mut self, inputs: usize, outputs: usize) -> Linear {
+        if self.glorot {
+            return self.glorot(inputs, outputs);
+        }
         let bound = (inputs as f32).sqrt().recip();
         let weight = self.uniform([inputs, outputs], bound);
         Linear { weight, bias: Some(self.uniform([1, outputs], bound)) }

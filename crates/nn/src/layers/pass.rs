@@ -5,6 +5,8 @@ use crate::{Activation, Noise};
 pub enum Pass {
     /// Learning: dropout and sampling draw on this noise, and batch statistics are measured.
     Training(Noise),
+    /// As in training, but each batch norm only scales and shifts: MEGA's look-ahead pass.
+    Unnormalised(Noise),
     /// Sets the saved statistics to those of this pass, which has no dropout. Running averages lag
     /// behind the weights, and a whole network in one batch does not need them.
     Calibration,
@@ -16,7 +18,7 @@ impl Pass {
     /// Fresh noise, if training.
     pub fn noise(&mut self) -> Option<Noise> {
         match self {
-            Self::Training(noise) => Some(noise.fresh()),
+            Self::Training(noise) | Self::Unnormalised(noise) => Some(noise.fresh()),
             Self::Calibration | Self::Inference => None,
         }
     }

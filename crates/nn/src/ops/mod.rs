@@ -8,6 +8,7 @@ mod dense;
 mod log_partition;
 mod moments;
 mod norm;
+mod normalize;
 mod sums;
 
 pub use activation::Activation;
@@ -18,3 +19,4 @@ pub use dense::Dense;
 pub use log_partition::LogPartition;
 pub use moments::Moments;
 pub use norm::Norm;
+pub use normalize::Normalize;

@@ -76,6 +76,7 @@ Examples:
   glassgraph embed molecules.csv -o out
   glassgraph embed new.sdf.gz --model out/model.safetensors -o out2
   glassgraph embed payments.csv --nodes accounts.csv -o out
+  glassgraph embed molecules.csv --method gsat --label toxic -o out
   glassgraph embed PROTEINS.zip -o out --config ablation.toml --resume")]
 pub struct Embed {
     /// Molecules (SMILES, SDF), an edge table, graph files or a benchmark's folder
@@ -86,14 +87,14 @@ pub struct Embed {
     #[arg(long, default_value = "csv")]
     pub format: Format,
     /// Use this saved model, and do not train
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["preset", "epochs", "dim", "keep", "config", "resume"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["method", "preset", "epochs", "dim", "keep", "feature_gates", "config", "resume"])]
     pub model: Option<PathBuf>,
     /// What gets a vector [default: each of many graphs, or each node of one]
     #[arg(long)]
     pub level: Option<Level>,
-    /// The method
-    #[arg(long, value_parser = ["ingenious"], help_heading = "Training")]
-    pub method: Option<String>,
+    /// The method; only gsat learns from labels [default: ingenious]
+    #[arg(long, ignore_case = true, help_heading = "Training")]
+    pub method: Option<Method>,
     /// The recipe; the default is the paper's
     #[arg(long, value_parser = ["default", "paper"], help_heading = "Training")]
     pub preset: Option<String>,
@@ -103,9 +104,12 @@ pub struct Embed {
     /// The share of edges that scores are drawn towards [default: 0.7]
     #[arg(long, value_name = "FRACTION", help_heading = "Training")]
     pub keep: Option<f32>,
-    /// Passes over the data [default: 150]
+    /// Passes over the data [default: 150; for mega, 50]
     #[arg(long, value_name = "N", help_heading = "Training")]
     pub epochs: Option<usize>,
+    /// Also gate the node features, and rank them in features.csv
+    #[arg(long, help_heading = "Training")]
+    pub feature_gates: bool,
     #[command(flatten)]
     pub training: Training,
     #[command(flatten)]
@@ -307,6 +311,15 @@ pub struct Fetch {
 pub enum Level {
     Graph,
     Node,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Method {
+    Ingenious,
+    Gsat,
+    #[value(alias = "ad-gcl")]
+    Adgcl,
+    Mega,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

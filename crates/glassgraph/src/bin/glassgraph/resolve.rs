@@ -8,8 +8,8 @@ use glassgraph::data::generate::GenerateOptions;
 use glassgraph::data::{Level, write};
 use glassgraph::models::Architecture;
 use glassgraph::{
-    EmbedJob, Error, GenerateJob, InspectJob, InspectSettings, ReadOptions, Recipe, Result,
-    Settings, Subject, read_config,
+    EmbedJob, Error, GenerateJob, InspectJob, InspectSettings, Method, ReadOptions, Recipe, Result,
+    Settings, Subject, read_config, read_settings,
 };
 
 use crate::flags;
@@ -44,7 +44,14 @@ impl flags::Embed {
     }
 
     fn settings(&self) -> Result<Settings> {
-        let mut settings: Settings = self.training.config()?;
+        let method = self.method.map(|method| match method {
+            flags::Method::Ingenious => Method::Ingenious,
+            flags::Method::Gsat => Method::Gsat,
+            flags::Method::Adgcl => Method::AdGcl,
+            flags::Method::Mega => Method::Mega,
+        });
+        let mut settings = read_settings(method, self.training.config.as_deref())?;
+        settings.feature_gates |= self.feature_gates;
         settings.seed = self.training.seed.unwrap_or(settings.seed);
         settings.epochs = self.epochs.unwrap_or(settings.epochs);
         settings.dim = self.dim.unwrap_or(settings.dim);
@@ -55,7 +62,8 @@ impl flags::Embed {
 
 impl flags::Inspect {
     pub fn job(self) -> Result<InspectJob> {
-        let mut settings: InspectSettings = self.training.config()?;
+        let config = self.training.config.as_deref().map(read_config).transpose()?;
+        let mut settings: InspectSettings = config.unwrap_or_default();
         settings.seed = self.training.seed.unwrap_or(settings.seed);
         settings.seeds = self.seeds.unwrap_or(settings.seeds);
         settings.depths = self.depths.unwrap_or(settings.depths);
@@ -77,12 +85,6 @@ impl flags::Inspect {
             (None, None) => Subject::Sweep { data, read, resume: self.training.resume },
         };
         Ok(InspectJob { subject, settings, output: self.output.output, force: self.output.force })
-    }
-}
-
-impl flags::Training {
-    fn config<T: Default + serde::de::DeserializeOwned>(&self) -> Result<T> {
-        self.config.as_deref().map_or_else(|| Ok(T::default()), read_config)
     }
 }
 

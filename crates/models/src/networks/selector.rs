@@ -6,7 +6,7 @@ use burn::tensor::activation::sigmoid;
 use glassgraph_data::Level;
 use glassgraph_nn::{
     Activation, Adjacency, Aggregate, Batch, BatchNorm, Dense, Init, Linear, Link, Moments, Norm,
-    Pass, Segments, View, column, indices,
+    Pass, Segments, View, indices, matrix,
 };
 
 use crate::{SelectorMode, SelectorSettings};
@@ -63,11 +63,14 @@ impl Selector {
             return None;
         }
         let (hidden, segments) = if self.scores_edges {
-            self.first_on_pairs(h, batch)
+            let pairs = |graph| orders(batch) * batch.edges.range(graph).len();
+            let segments = Segments::new((0..batch.edges.count()).map(pairs));
+            (on_pairs(&self.first, h, batch).apply(), segments)
         } else {
             (self.first.on(h).apply(), batch.nodes.clone())
         };
-        Some(Candidates { norm: self.norm(0, &hidden, &segments, pass), hidden, segments })
+        let norm = standardise(self.norms.first(), &hidden, &segments, pass);
+        Some(Candidates { hidden, norm, segments })
     }
 
     /// Each edge's weight, `[edges, 1]`: sampled by equation 1 in training, its score otherwise.
@@ -79,49 +82,61 @@ impl Selector {
     ) -> Tensor<2> {
         let norm = Norm { activation: pass.relu_dropout(self.dropout), ..candidates.norm.clone() };
         let hidden = self.second.on(candidates.hidden.clone()).after(norm).apply();
-        let norm = self.norm(1, &hidden, &candidates.segments, pass);
+        let norm = standardise(self.norms.get(1), &hidden, &candidates.segments, pass);
         let norm = Norm { activation: pass.relu_dropout(self.dropout), ..norm };
-        let mut logits = self.logit.on(hidden).after(norm).apply();
-        if let Some(noise) = pass.noise() {
-            let noise = noise.logistic().take(candidates.segments.rows()).collect();
-            logits = (logits + column(noise, &batch.device)) / self.temperature;
-        }
-        let gates = sigmoid(logits);
+        let gates = relax(self.logit.on(hidden).after(norm).apply(), self.temperature, pass);
         if self.scores_edges {
-            return gates.reshape([batch.ends.len(), orders(batch)]).mean_dim(1);
+            return mean_of_orders(gates, batch);
         }
         let at = |end: usize| indices(batch.ends.iter().map(|ends| ends[end]), &batch.device);
         gates.clone().select(0, at(0)) * gates.select(0, at(1))
     }
+}
 
-    fn norm(&self, layer: usize, x: &Tensor<2>, segments: &Segments, pass: &Pass) -> Norm {
-        match self.norms.get(layer) {
-            Some(norm) => norm.of(x, View::Raw, pass),
-            None => {
-                let moments = Moments::of(x, segments);
-                Norm { moments, measured: true, affine: None, activation: Activation::Relu }
-            }
+/// The normalisation of `x` by `saved` statistics or else by each graph's own, then ReLU.
+pub(super) fn standardise(
+    saved: Option<&BatchNorm>,
+    x: &Tensor<2>,
+    graphs: &Segments,
+    pass: &Pass,
+) -> Norm {
+    match saved {
+        Some(norm) => norm.of(x, View::Raw, pass),
+        None => {
+            let moments = Moments::of(x, graphs);
+            Norm { moments, measured: true, affine: None, activation: Activation::Relu }
         }
     }
+}
 
-    /// `[h[u], h[v]] · W` is `h[u] · W₁ + h[v] · W₂`, so each node is multiplied once, not once
-    /// for each of its edges.
-    fn first_on_pairs(&self, h: Tensor<2>, batch: &Batch) -> (Tensor<2>, Segments) {
-        let ([nodes, dim], width) = (h.dims(), self.first.weight.dims()[1]);
-        let halves = self.first.weight.val().reshape([2, dim, width]).swap_dims(0, 1);
-        let side_by_side = Dense { weight: halves.reshape([dim, 2 * width]), ..self.first.on(h) };
-        // Row 2u is node u as a source, and row 2u + 1 is node u as a target.
-        let roles = side_by_side.apply().reshape([2 * nodes, width]);
-        let pairs =
-            batch.ends.iter().flat_map(|&[u, v]| [[u, v], [v, u]].into_iter().take(orders(batch)));
-        let links =
-            |(row, [u, v]): (u32, [u32; 2])| [Link::new(2 * u, row), Link::new(2 * v + 1, row)];
-        let links: Vec<Link> = (0..).zip(pairs).flat_map(links).collect();
-        let adjacency = Arc::new(Adjacency::new(2 * nodes, links.len() / 2, &links));
-        let sizes =
-            (0..batch.edges.count()).map(|graph| orders(batch) * batch.edges.range(graph).len());
-        (Aggregate::new(&adjacency, roles).apply(), Segments::new(sizes))
-    }
+/// Equation 1 in training: a relaxed draw of each gate. Otherwise, its probability.
+pub(super) fn relax(logits: Tensor<2>, temperature: f32, pass: &mut Pass) -> Tensor<2> {
+    let Some(noise) = pass.noise() else { return sigmoid(logits) };
+    let shape @ [rows, width] = logits.dims();
+    let noise = matrix(noise.logistic().take(rows * width).collect(), shape, &logits.device());
+    sigmoid((logits + noise) / temperature)
+}
+
+/// `linear` on `[h[u], h[v]]`, for each order of each edge's ends. That is `h[u] · W₁ + h[v] · W₂`,
+/// so each node is multiplied once, not once for each of its edges.
+pub(super) fn on_pairs(linear: &Linear, h: Tensor<2>, batch: &Batch) -> Aggregate {
+    let mut dense = linear.on(h);
+    let ([nodes, dim], width, bias) = (dense.x.dims(), dense.weight.dims()[1], dense.bias.take());
+    let halves = dense.weight.reshape([2, dim, width]).swap_dims(0, 1);
+    let side_by_side = Dense { weight: halves.reshape([dim, 2 * width]), ..dense };
+    // Row 2u is node u as a source, and row 2u + 1 is node u as a target.
+    let roles = side_by_side.apply().reshape([2 * nodes, width]);
+    let pairs =
+        batch.ends.iter().flat_map(|&[u, v]| [[u, v], [v, u]].into_iter().take(orders(batch)));
+    let links = |(row, [u, v]): (u32, [u32; 2])| [Link::new(2 * u, row), Link::new(2 * v + 1, row)];
+    let links: Vec<Link> = (0..).zip(pairs).flat_map(links).collect();
+    let adjacency = Arc::new(Adjacency::new(2 * nodes, links.len() / 2, &links));
+    Aggregate { bias, ..Aggregate::new(&adjacency, roles) }
+}
+
+/// A gate per edge, from one for each order of its ends.
+pub(super) fn mean_of_orders(gates: Tensor<2>, batch: &Batch) -> Tensor<2> {
+    gates.reshape([batch.ends.len(), orders(batch)]).mean_dim(1)
 }
 
 /// The number of orders in which an edge's ends are read.

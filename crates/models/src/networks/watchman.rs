@@ -8,7 +8,7 @@ const WIDTH: usize = 32;
 
 /// Predicts a graph's largest Laplacian eigenvalues from its vector.
 #[derive(Module, Debug)]
-pub(super) struct Watchman {
+pub(crate) struct Watchman {
     hidden: Vec<Linear>,
     output: Linear,
 }
@@ -19,7 +19,7 @@ impl Watchman {
         Self { hidden, output: init.orthogonal(WIDTH, EIGENVALUES) }
     }
 
-    pub(super) fn predict(&self, vectors: Tensor<2>) -> Tensor<2> {
+    pub(crate) fn predict(&self, vectors: Tensor<2>) -> Tensor<2> {
         let h =
             self.hidden.iter().fold(vectors, |h, layer| layer.on(h).then(Activation::Relu).apply());
         self.output.on(h).apply()
