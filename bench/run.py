@@ -43,10 +43,8 @@ Rows = Iterator[tuple[str, Run, str, Run]]
 
 
 def run(*command: str | Path) -> Run:
-    # Where these are set, they hold OpenBLAS to an older, slower kernel.
-    environment = {key: value for key, value in os.environ.items() if "OPENBLAS" not in key}
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as child:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
         assert child.stdout
         printed = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)
