@@ -5,41 +5,82 @@ use std::ops::Range;
 
 use pulp::Simd;
 
-use super::simd::{Strip, Vector, for_strips};
+use super::simd::{Strip, Vector, for_strips, prefetch};
 
 /// Rows per tile: a multiple of the six that [`tile`] takes at once, and small enough that a
 /// tile of inputs, a tile of outputs and a 64 × 64 weight nearly share a 32 KB cache.
 pub(crate) const TILE_ROWS: usize = 48;
 
-/// `c = a · b + bias`, where `b` and `c` are `width` wide.
-pub(crate) fn product(c: &mut [f32], a: &[f32], b: &[f32], bias: Option<&[f32]>, width: usize) {
-    multiply::<false>(c, a, b, bias, width);
+/// Memory that the next tile needs. A product is busy in cache for long enough to hide fetching it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Ahead {
+    next: *const f32,
+    lines: usize,
 }
 
-/// `c += aᵀ · b`, where `b` and `c` are `width` wide.
-pub(crate) fn add_transposed_product(c: &mut [f32], a: &[f32], b: &[f32], width: usize) {
-    multiply::<true>(c, a, b, None, width);
-}
+impl Ahead {
+    /// As much again as `values`, just past them.
+    pub(crate) fn of(values: &[f32]) -> Self {
+        Self { next: values.as_ptr_range().end, lines: values.len() / 16 }
+    }
 
-fn multiply<const TRANSPOSED: bool>(
-    c: &mut [f32],
-    a: &[f32],
-    b: &[f32],
-    bias: Option<&[f32]>,
-    width: usize,
-) {
-    let (rows, depth) = (c.len() / width, b.len() / width);
-    assert_eq!(a.len(), rows * depth);
-    for_strips!(width, 2, |strip| {
-        let start = if let Some(bias) = bias { strip.load(bias, 0) } else { strip.splat(0.0) };
-        // SAFETY: `a` is `rows × depth` in either layout, and `b` has `depth` rows.
-        unsafe {
-            let row = tile::<_, _, _, TRANSPOSED, 6>(strip, start, c, a, b, 0..rows, depth);
-            let row = tile::<_, _, _, TRANSPOSED, 4>(strip, start, c, a, b, row..rows, depth);
-            let row = tile::<_, _, _, TRANSPOSED, 2>(strip, start, c, a, b, row..rows, depth);
-            tile::<_, _, _, TRANSPOSED, 1>(strip, start, c, a, b, row..rows, depth);
+    #[inline(always)]
+    fn fetch_some(&mut self) {
+        const AT_ONCE: usize = 6;
+        if self.lines >= AT_ONCE {
+            (0..AT_ONCE).for_each(|line| prefetch(self.next.wrapping_add(16 * line)));
+            (self.next, self.lines) = (self.next.wrapping_add(16 * AT_ONCE), self.lines - AT_ONCE);
         }
-    });
+    }
+}
+
+/// The factors of a product, where `b` and the result are `width` wide.
+#[derive(Clone, Copy)]
+pub(crate) struct Product<'a> {
+    a: &'a [f32],
+    b: &'a [f32],
+    width: usize,
+    ahead: [Ahead; 2],
+}
+
+impl<'a> Product<'a> {
+    pub(crate) fn new(a: &'a [f32], b: &'a [f32], width: usize) -> Self {
+        Self { a, b, width, ahead: Default::default() }
+    }
+
+    pub(crate) fn fetching(self, ahead: [Ahead; 2]) -> Self {
+        Self { ahead, ..self }
+    }
+
+    /// `c = a · b + bias`.
+    pub(crate) fn write(self, c: &mut [f32], bias: Option<&[f32]>) {
+        self.multiply::<false>(c, bias);
+    }
+
+    /// `c += aᵀ · b`.
+    pub(crate) fn add_transposed(self, c: &mut [f32]) {
+        self.multiply::<true>(c, None);
+    }
+
+    fn multiply<const TRANSPOSED: bool>(self, c: &mut [f32], bias: Option<&[f32]>) {
+        let (rows, depth) = (c.len() / self.width, self.b.len() / self.width);
+        assert_eq!(self.a.len(), rows * depth);
+        let mut ahead = self.ahead;
+        for_strips!(self.width, 2, |strip| {
+            let start = if let Some(bias) = bias { strip.load(bias, 0) } else { strip.splat(0.0) };
+            let factors = (self.a, self.b, depth);
+            // SAFETY: `a` is `rows × depth` in either layout, and `b` has `depth` rows.
+            unsafe {
+                let row =
+                    tile::<_, _, _, TRANSPOSED, 6>(strip, start, c, factors, 0..rows, &mut ahead);
+                let row =
+                    tile::<_, _, _, TRANSPOSED, 4>(strip, start, c, factors, row..rows, &mut ahead);
+                let row =
+                    tile::<_, _, _, TRANSPOSED, 2>(strip, start, c, factors, row..rows, &mut ahead);
+                tile::<_, _, _, TRANSPOSED, 1>(strip, start, c, factors, row..rows, &mut ahead);
+            }
+        });
+    }
 }
 
 /// Computes `M` of `rows` at a time, and returns the first row that is left.
@@ -57,13 +98,13 @@ unsafe fn tile<
     strip: Strip<S, R, PARTIAL>,
     start: Vector<S, R>,
     c: &mut [f32],
-    a: &[f32],
-    b: &[f32],
+    (a, b, depth): (&[f32], &[f32], usize),
     rows: Range<usize>,
-    depth: usize,
+    ahead: &mut [Ahead; 2],
 ) -> usize {
     let mut row = rows.start;
     while row + M <= rows.end {
+        ahead.iter_mut().for_each(Ahead::fetch_some);
         let mut sums = [start; M];
         for (at, sum) in sums.iter_mut().enumerate().filter(|_| TRANSPOSED) {
             *sum = strip.load(c, row + at);

@@ -133,14 +133,7 @@ impl<S: Simd, const R: usize, const PARTIAL: bool> Strip<S, R, PARTIAL> {
     #[inline(always)]
     pub(crate) fn prefetch(self, values: &[f32], row: usize) {
         for line in 0..(R * S::F32_LANES).div_ceil(16) {
-            let _address = values.as_ptr().wrapping_add(self.span(row).start + 16 * line);
-            #[cfg(target_arch = "x86_64")]
-            // SAFETY: a prefetch never faults.
-            unsafe {
-                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
-                    _address.cast(),
-                )
-            };
+            prefetch(values.as_ptr().wrapping_add(self.span(row).start + 16 * line));
         }
     }
 
@@ -229,6 +222,17 @@ macro_rules! operator {
 operator!(Add, add, add_f32s);
 operator!(Sub, sub, sub_f32s);
 operator!(Mul, mul, mul_f32s);
+
+/// Starts to fetch the cache line, of 16 values, at any address.
+#[inline(always)]
+pub(crate) fn prefetch(_address: *const f32) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
+}
 
 /// Adds every row of `values` to `sums`.
 pub(crate) fn add_rows(sums: &mut [f32], values: &[f32]) {

@@ -3,7 +3,7 @@ use std::ops::Range;
 use burn::tensor::Tensor;
 
 use super::norm::{FusedNorm, SegmentSums};
-use crate::cpu::product::{TILE_ROWS, add_transposed_product, product};
+use crate::cpu::product::{Ahead, Product, TILE_ROWS};
 use crate::cpu::simd::add_rows;
 use crate::cpu::{self, Kernel, Matrix, blocks};
 use crate::{Activation, Norm};
@@ -87,7 +87,9 @@ impl Kernel<5> for Fused {
             for (tile, out) in blocks::tiles(rows, TILE_ROWS).zip(out.chunks_mut(TILE_ROWS * width))
             {
                 let input = self.input(x, &tile, &mut scratch);
-                product(out, input, weight.values(), bias.as_ref().map(Matrix::values), width);
+                let ahead = [Ahead::of(x.slice(&tile)), Ahead::of(out)];
+                let product = Product::new(input, weight.values(), width).fetching(ahead);
+                product.write(out, bias.as_ref().map(Matrix::values));
                 self.activation.forward(out, tile.start * width);
             }
         };
@@ -111,19 +113,23 @@ impl Kernel<5> for Fused {
             let (of_weight, of_bias) = of_parameters.split_at_mut(weights);
             let (mut scratch, mut masked, mut sums) = (Vec::new(), Vec::new(), SegmentSums::new());
             for tile in blocks::tiles(rows.clone(), TILE_ROWS) {
-                let mut of_sum = gradient.slice(&tile);
+                let (mut of_sum, mut next_mask) = (gradient.slice(&tile), Ahead::default());
                 if self.activation != Activation::Identity {
                     of_sum.clone_into(&mut masked);
                     self.activation.backward(&mut masked, output.slice(&tile));
-                    of_sum = &masked;
+                    (of_sum, next_mask) = (&masked, Ahead::of(output.slice(&tile)));
                 }
                 let of_input =
                     &mut of_x[(tile.start - rows.start) * x_width..][..tile.len() * x_width];
                 if x_width > 0 {
-                    product(of_input, of_sum, &transposed, None, x_width);
+                    let ahead = [Ahead::of(gradient.slice(&tile)), Ahead::of(of_input)];
+                    Product::new(of_sum, &transposed, x_width)
+                        .fetching(ahead)
+                        .write(of_input, None);
                 }
                 let input = self.input(x, &tile, &mut scratch);
-                add_transposed_product(of_weight, input, of_sum, width);
+                let ahead = [Ahead::of(x.slice(&tile)), next_mask];
+                Product::new(input, of_sum, width).fetching(ahead).add_transposed(of_weight);
                 if bias.is_some() {
                     add_rows(of_bias, of_sum);
                 }

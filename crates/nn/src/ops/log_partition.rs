@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use burn::tensor::Tensor;
 
-use crate::cpu::product::{TILE_ROWS, add_transposed_product, product};
+use crate::cpu::product::{Product, TILE_ROWS};
 use crate::cpu::simd::{add_rows, exponentiate, vectorized};
 use crate::cpu::{self, Kernel, Matrix, blocks};
 
@@ -48,7 +48,7 @@ impl Fused {
     fn terms(&self, units: &Matrix, tile: &Range<usize>) -> Vec<f32> {
         let columns = Matrix::new(units.slice(tile).to_vec(), tile.len(), units.width).transposed();
         let mut terms = vec![0.0; units.rows * tile.len()];
-        product(&mut terms, units.values(), &columns, None, tile.len());
+        Product::new(units.values(), &columns, tile.len()).write(&mut terms, None);
         vectorized!(|_| exponentiate(&mut terms, 1.0, self.sharpness));
         tile.clone().for_each(|row| terms[row * tile.len() + row - tile.start] = 0.0);
         terms
@@ -86,7 +86,7 @@ impl Kernel<1> for Fused {
             for (tile, out) in blocks::tiles(rows, TILE_ROWS).zip(outs) {
                 let mut terms = self.terms(units, &tile);
                 vectorized!(|_| weigh(&mut terms, &pulls, &pulls[tile.clone()]));
-                add_transposed_product(out, &terms, units.values(), units.width);
+                Product::new(&terms, units.values(), units.width).add_transposed(out);
             }
         };
         [Some(blocks::build(&blocks::even(units.rows), units.width, work, |(), ()| ()).0)]
