@@ -12,6 +12,7 @@ pub mod words;
 pub mod write;
 
 mod archive;
+mod canonical;
 mod column;
 mod dataset;
 mod encoding;
@@ -23,6 +24,7 @@ mod info;
 mod pairs;
 mod read;
 
+pub use canonical::Canonical;
 pub use column::{Categories, Column, Values};
 pub use dataset::{ColumnUse, Dataset, Labels, Level, Part, Reading, Rejected};
 pub use encoding::{Encoding, Inputs, Unseen};

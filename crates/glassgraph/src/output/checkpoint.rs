@@ -1,4 +1,5 @@
 use std::fs;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -21,6 +22,7 @@ pub(crate) struct Checkpoints<'a> {
 
 impl<'a> Checkpoints<'a> {
     pub(crate) fn new(output: &'a Output, input: &Provenance, settings: &impl Serialize) -> Self {
+        output.owns_checkpoint.store(true, Ordering::Relaxed);
         let mut options = json!(input.options);
         // Files may move; their content is in the hash.
         if let Some(options) = options.as_object_mut() {

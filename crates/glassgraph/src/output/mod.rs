@@ -7,6 +7,7 @@ mod tables;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::{Deserialize, Serialize};
 
@@ -41,14 +42,19 @@ pub(crate) struct Output {
     partial: PathBuf,
     force: bool,
     inputs: Vec<PathBuf>,
+    /// Whether the checkpoint is this job's. One that trains nothing leaves it alone.
+    owns_checkpoint: AtomicBool,
     _lock: File,
 }
 
 impl Output {
     /// Locks `folder`, and refuses at once if earlier results there may not be replaced.
     pub(crate) fn claim(folder: &Path, force: bool) -> Result<Self> {
-        if folder.exists() && !folder.is_dir() {
-            return Err(Error::in_file(folder, "this is a file, and -o needs a folder"));
+        if folder.symlink_metadata().is_ok() && !folder.is_dir() {
+            return Err(Error::in_file(
+                folder,
+                "this is a file or a broken link, and -o needs a folder",
+            ));
         }
         let resolved = fs::canonicalize(folder).or_else(|_| std::path::absolute(folder));
         let folder: PathBuf =
@@ -59,7 +65,14 @@ impl Output {
             .to_owned();
         name.push(".partial");
         let partial = folder.with_file_name(name);
-        let output = Self { _lock: lock(&partial)?, folder, partial, force, inputs: Vec::new() };
+        let output = Self {
+            _lock: lock(&partial)?,
+            folder,
+            partial,
+            force,
+            inputs: Vec::new(),
+            owns_checkpoint: false.into(),
+        };
 
         swap::recover(&output.folder).map_err(Error::writing(&output.folder))?;
         output.earlier_files()?;
@@ -120,7 +133,9 @@ impl Output {
     }
 
     pub(crate) fn discard_checkpoint(&self) {
-        let _ = fs::remove_file(self.checkpoint_path());
+        if self.owns_checkpoint.load(Ordering::Relaxed) {
+            let _ = fs::remove_file(self.checkpoint_path());
+        }
     }
 
     /// Writes the record of the run, and moves all that was staged into the folder.

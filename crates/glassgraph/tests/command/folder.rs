@@ -88,6 +88,8 @@ mod unix {
         assert!(sandbox.snapshot("out") == earlier);
 
         std::fs::remove_dir_all(sandbox.path("out")).unwrap();
+        sandbox.run("embed toy --model unbroken/model.safetensors -o out");
+        std::fs::remove_dir_all(sandbox.path("out")).unwrap();
         sandbox.fail(&format!("{LONG} -o out"), 2, "unfinished run");
         sandbox.fail(&format!("{LONG} -o out --resume --keep 0.5"), 2, "the setting `keep.end`");
         sandbox.fail(

@@ -55,6 +55,8 @@ impl ClassifierGraph {
         if architecture != Architecture::Gcn {
             links.extend((0..nodes as u32).map(|node| Link::new(node * roles + roles - 1, node)));
         }
+        // Then no sum depends on the order in which the edges were listed.
+        links.sort_unstable_by_key(|link| (link.source, link.weight.to_bits()));
         let widened = inputs.edges.as_ref().map(|edges| with_edge_means(inputs, edges));
         Self {
             features: FeatureRows::gather(
