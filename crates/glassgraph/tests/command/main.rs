@@ -7,4 +7,5 @@ mod data;
 mod embed;
 mod folder;
 mod inspect;
+mod methods;
 mod sandbox;
