@@ -11,6 +11,9 @@
 //! - An [`Inspection`] gathers the results. It has the diagnosis in plain words, serialises to
 //!   `fsam.json`, and gives the [`Table`]s and the GraphML.
 //!
+//! To judge an embedding instead, a [`Trial`] scores a tuned probe on it and on baselines such as
+//! [`wl_counts`], and [`EdgeAuc`], [`Continuity`], [`Spread`] and [`Agreement`] judge its edge scores.
+//!
 //! Every number that can be set is in [`Settings`]. An undefined figure is `None`, never NaN, and
 //! results are the same bytes at any thread count.
 //!
@@ -39,7 +42,9 @@ mod arrays;
 mod error;
 mod fsam;
 mod matrix;
+mod metrics;
 mod probe;
+mod regression;
 mod scores;
 mod splits;
 mod stats;
@@ -49,11 +54,14 @@ pub use arrays::{Pooling, Predictions, pool};
 pub use error::{Error, Result};
 pub use fsam::*;
 pub use matrix::Matrix;
+pub use metrics::*;
 pub use probe::{Probe, cross_validated_accuracy};
-pub use scores::{Scores, average_precision, roc_auc};
-pub use splits::{per_class_split, stratified_folds, stratified_split};
+pub use regression::Vectors;
+pub use scores::{Scores, average_precision, r_squared, roc_auc};
+pub use splits::{Holdout, Splitter, per_class_split, stratified_folds, stratified_split};
 pub use stats::interval::Estimate;
 pub use stats::mantel::Mantel;
+pub use stats::mean;
 pub use stats::ranks::spearman;
 pub use topology::Topology;
 

@@ -97,6 +97,13 @@ impl Scores {
     }
 }
 
+/// The share of the variance of `truth` that `predicted` explains. `None` if it has none.
+pub fn r_squared(predicted: &[f64], truth: &[f64]) -> Option<f64> {
+    let centre = mean(truth.iter().copied()).filter(|_| truth.iter().any(|&x| x != truth[0]))?;
+    let missed = predicted.iter().zip(truth).map(|(guess, value)| (guess - value).powi(2)).sum();
+    Some(1.0 - ratio(missed, truth.iter().map(|value| (value - centre).powi(2)).sum())?)
+}
+
 /// The chance that a true item scores above a false one, with ties counting half. `None` unless
 /// both kinds occur, or if a score is NaN.
 ///

@@ -14,6 +14,7 @@ pub mod write;
 mod archive;
 mod canonical;
 mod column;
+mod cycles;
 mod dataset;
 mod encoding;
 mod error;
@@ -23,9 +24,11 @@ mod ids;
 mod info;
 mod pairs;
 mod read;
+mod subset;
 
 pub use canonical::Canonical;
 pub use column::{Categories, Column, Values};
+pub use cycles::Incidence;
 pub use dataset::{ColumnUse, Dataset, Labels, Level, Part, Reading, Rejected};
 pub use encoding::{Encoding, Inputs, Unseen};
 pub use error::{Error, Result};
@@ -33,4 +36,7 @@ pub use features::{Features, SparseRows};
 pub use graphs::Graphs;
 pub use ids::{Id, Ids, Texts};
 pub use info::Info;
+pub use read::joined::{
+    Answers, SideFile, Target, TargetValues, read_npy, read_scores, read_vectors,
+};
 pub use read::{MoleculeBuilder, ReadOptions, read};

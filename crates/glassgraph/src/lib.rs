@@ -25,6 +25,7 @@
 mod demo;
 mod embed;
 mod error;
+mod evaluate;
 mod generate;
 mod input;
 mod inspect;
@@ -36,6 +37,7 @@ mod record;
 pub use demo::{Demo, demo};
 pub use embed::{EmbedJob, EmbedRun, Recipe, embed};
 pub use error::{Error, Result};
+pub use evaluate::*;
 pub use generate::{GenerateJob, generate};
 pub use glassgraph_analysis as analysis;
 pub use glassgraph_data as data;

@@ -24,6 +24,7 @@
 
 mod capacity;
 mod classifier;
+mod deletion;
 mod embedder;
 mod error;
 #[cfg(test)]
@@ -41,6 +42,7 @@ pub use classifier::{
     Architecture, Blueprint, Classifier, ClassifierGraph, ClassifierSettings, ClassifierTrainer,
     Outputs, Supervision,
 };
+pub use deletion::{Curve, Deletion, DeletionCurves, Strict, StrictTest, top_edges};
 pub use embedder::{Embedder, Embedding, FeatureImportance};
 pub use error::{Error, Result};
 pub use method::Method;

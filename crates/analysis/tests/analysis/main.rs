@@ -5,6 +5,7 @@ mod case;
 mod comparisons;
 mod exports;
 mod faults;
+mod metrics;
 mod peers;
 mod probe;
 mod sanity;

@@ -3,6 +3,7 @@
 pub(crate) mod benchmarks;
 mod folder;
 mod graph_files;
+pub(crate) mod joined;
 mod molecules;
 mod network;
 mod options;

@@ -1,5 +1,6 @@
 //! The output folder. A run is built in `DIR.partial` and appears in `DIR` whole or not at all.
 
+mod amend;
 mod checkpoint;
 mod swap;
 mod tables;
@@ -145,16 +146,28 @@ impl Output {
         files.push(RECORD.into());
         let (glassgraph, command) = (env!("CARGO_PKG_VERSION").into(), command.into());
         let record = Manifest { glassgraph, format: FORMAT, command, details, files };
-        self.write(RECORD, &json(&record))?;
-        for path in record.files.iter().map(|name| staging.join(name)) {
+        self.swap_in(&record, &record.files, |_| true)?;
+        self.discard_checkpoint();
+        Ok(())
+    }
+
+    /// Moves in the `staged` files, the record among them, in place of the earlier ones that `leave`.
+    fn swap_in(
+        &self,
+        record: &impl Serialize,
+        staged: &[String],
+        leave: impl Fn(&str) -> bool,
+    ) -> Result<()> {
+        let staging = self.staging();
+        self.write(RECORD, &json(record))?;
+        for path in staged.iter().map(|name| staging.join(name)) {
             // Some file systems report a full disk only now.
             let file = File::options().append(true).open(&path);
             file.and_then(|file| file.sync_all()).map_err(Error::writing(&path))?;
         }
-        let earlier = self.replaceable(&record.files)?;
-        swap::publish(&staging, &self.folder, &earlier).map_err(Error::writing(&self.folder))?;
-        self.discard_checkpoint();
-        Ok(())
+        let mut earlier = self.replaceable(staged)?;
+        earlier.retain(|name| leave(name));
+        swap::publish(&staging, &self.folder, &earlier).map_err(Error::writing(&self.folder))
     }
 
     /// The files that an earlier run wrote and that are still there, if they may be replaced.

@@ -5,6 +5,7 @@ mod activations;
 mod common;
 mod data;
 mod embed;
+mod evaluate;
 mod folder;
 mod inspect;
 mod methods;

@@ -15,6 +15,7 @@ Examples:
   glassgraph demo
   glassgraph data info molecules.csv
   glassgraph embed molecules.csv -o out
+  glassgraph evaluate out --label active
   glassgraph inspect edges.csv --nodes nodes.csv --label kind -o out
 
 Exit status: 0 when done, 2 for bad input or usage, 1 for anything else."
@@ -36,6 +37,8 @@ pub enum Command {
     Demo(Demo),
     /// Learn vectors without labels, and score the edges that each was made from
     Embed(Box<Embed>),
+    /// Score a finished run, beside trivial baselines
+    Evaluate(Box<crate::evaluate::Evaluate>),
     /// Diagnose a GNN layer by layer, and find how deep it should be
     Inspect(Box<Inspect>),
     /// Look at, generate or download data

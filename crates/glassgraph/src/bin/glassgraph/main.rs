@@ -1,5 +1,6 @@
 //! The `glassgraph` command: flags in, one call to the library, a summary out.
 
+mod evaluate;
 mod flags;
 mod resolve;
 mod terminal;
@@ -47,6 +48,9 @@ fn run(command: Command, terminal: &Terminal) -> Result<String> {
         }
         Command::Embed(flags) => {
             glassgraph::embed(&flags.job()?, terminal.catch_interrupt())?.to_string()
+        }
+        Command::Evaluate(flags) => {
+            glassgraph::evaluate(&flags.job()?, terminal.catch_interrupt())?.to_string()
         }
         Command::Inspect(flags) => {
             glassgraph::inspect(&flags.job()?, terminal.catch_interrupt())?.to_string()

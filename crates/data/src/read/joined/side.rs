@@ -1,0 +1,208 @@
+//! Matches the rows of another file with a dataset's items.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use foldhash::HashMap;
+
+use crate::column::name_key;
+use crate::read::table::{Header, Table, names};
+use crate::words::counted;
+use crate::write::unescape;
+use crate::{Dataset, Ids, Level, ReadOptions, Result};
+
+/// A table of answers that is not part of the dataset.
+#[derive(Debug)]
+pub struct SideFile {
+    pub(super) table: Table,
+    id: Option<String>,
+}
+
+impl SideFile {
+    /// Reads a table. `id` names its column of ids, and `columns` any others that will be asked for.
+    pub fn open(path: &Path, id: Option<&str>, columns: &[String]) -> Result<Self> {
+        let id = id.map(String::from);
+        let hints = ReadOptions { id: id.clone(), features: columns.into(), ..Default::default() };
+        Ok(Self { table: crate::read::network::side_table(path, &hints, &[])?, id })
+    }
+
+    /// Whether it has a column of this name.
+    pub fn has(&self, column: &str) -> bool {
+        self.table.position(column).is_some()
+    }
+
+    pub(super) fn other_than(&self, used: &[usize]) -> Vec<&str> {
+        let columns = self.table.names.iter().enumerate();
+        let free = columns.filter(|(at, name)| !used.contains(at) && !names::is_unnamed(name));
+        free.map(|(_, name)| name.as_str()).collect()
+    }
+
+    /// The one of the `free` columns that has a `usual` name, or else the only one.
+    pub(super) fn only(&self, option: &str, usual: &[&str], free: &[&str]) -> Result<usize> {
+        let named = usual.iter().find_map(|key| free.iter().find(|name| name_key(name) == *key));
+        let name = named.or(free.first().filter(|_| free.len() == 1));
+        name.and_then(|name| self.table.position(name)).ok_or_else(|| {
+            let columns = self.table.listed();
+            self.table.error(format!("choose among its columns {columns} with {option}"))
+        })
+    }
+}
+
+/// Numbers the distinct ids of some graphs or nodes.
+pub(super) struct Index {
+    keys: HashMap<String, usize>,
+    /// The number of each one's id.
+    of: Vec<usize>,
+}
+
+impl Index {
+    pub(super) fn new(ids: &Ids, range: std::ops::Range<usize>) -> Self {
+        let mut keys = HashMap::default();
+        let key = |item| {
+            let next = keys.len();
+            *keys.entry(ids.get(item).to_string()).or_insert(next)
+        };
+        Self { of: range.map(key).collect(), keys }
+    }
+
+    /// An id as it is, as a result table escapes it, or as pandas writes it beside a gap.
+    pub(super) fn find(&self, cell: &str) -> Option<usize> {
+        let spellings = [Some(cell), Some(unescape(cell)), cell.strip_suffix(".0")];
+        spellings.into_iter().flatten().find_map(|id| self.keys.get(id).copied())
+    }
+
+    /// Those who have each id.
+    fn holders(&self) -> Vec<Vec<usize>> {
+        let mut holders = vec![Vec::new(); self.keys.len()];
+        self.of.iter().enumerate().for_each(|(item, &key)| holders[key].push(item));
+        holders
+    }
+}
+
+/// The rows of a side file, matched with a dataset's items.
+pub(super) struct Join {
+    pub(super) column: usize,
+    /// The items that each id stands for, and the rows that have it. A file that lists just the
+    /// dataset's items, in order, has a group per item even where ids repeat.
+    pub(super) groups: Vec<(Vec<usize>, Vec<usize>)>,
+    items: usize,
+    /// How much of the two matched, unless all did.
+    note: Option<String>,
+}
+
+impl Join {
+    pub(super) fn new(dataset: &Dataset, file: &SideFile) -> Result<Self> {
+        let (table, items) = (&file.table, dataset.item_count());
+        let index = Index::new(dataset.item_ids(), 0..items);
+        let column = id_column(dataset, file, &index)?;
+        let rejected: HashSet<&str> =
+            dataset.reading.rejected.iter().map(|record| record.id.as_str()).collect();
+        let (mut matched, mut strangers) = (Vec::new(), Vec::new());
+        for (row, cell) in table.columns[column].iter().enumerate() {
+            match index.find(cell) {
+                Some(key) => matched.push((row, key)),
+                None => strangers.extend((!rejected.contains(cell)).then_some(cell)),
+            }
+        }
+        let groups: Vec<_> = if matched.iter().map(|found| &found.1).eq(&index.of) {
+            matched.iter().enumerate().map(|(item, found)| (vec![item], vec![found.0])).collect()
+        } else {
+            let mut rows = vec![Vec::new(); index.keys.len()];
+            matched.iter().for_each(|&(row, key)| rows[key].push(row));
+            index.holders().into_iter().zip(rows).filter(|group| !group.1.is_empty()).collect()
+        };
+        let found: usize = groups.iter().map(|group| group.0.len()).sum();
+        let note = (found < items || !strangers.is_empty()).then(|| {
+            let noun = if dataset.level == Level::Graph { "graph" } else { "node" };
+            let mut note = format!("it has {found} of the {}", counted(items, noun));
+            if let Some(first) = strangers.first() {
+                let rows = counted(strangers.len(), "row");
+                note += &format!(", and {rows} with other ids (first `{first:.60}`)");
+            }
+            sentence(table, &note)
+        });
+        Ok(Self { column, groups, items, note })
+    }
+
+    /// Each item's row. Rows with one id must agree in `columns`; if they do not, and the id
+    /// repeats in the dataset as well, its items get none.
+    pub(super) fn rows(
+        &self,
+        table: &Table,
+        columns: &[usize],
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<Option<usize>>> {
+        let (mut rows, mut unclear) = (vec![None; self.items], 0);
+        for (items, own) in &self.groups {
+            let cell = |column: usize, row: usize| table.columns[column].get(row);
+            let differs =
+                |row: &&usize| columns.iter().any(|&at| cell(at, **row) != cell(at, own[0]));
+            match own.iter().find(differs) {
+                None => items.iter().for_each(|&item| rows[item] = Some(own[0])),
+                Some(_) if items.len() > 1 => unclear += items.len(),
+                Some(&row) => {
+                    let problem = format!("is also on {}, with another value", table.place(own[0]));
+                    return Err(table.cell_error(self.column, row, problem));
+                }
+            }
+        }
+        self.report(table, unclear, notes);
+        Ok(rows)
+    }
+
+    pub(super) fn report(&self, table: &Table, unclear: usize, notes: &mut Vec<String>) {
+        let unclear = (unclear > 0).then(|| {
+            let graphs = counted(unclear, "graph");
+            sentence(
+                table,
+                &format!(
+                    "{graphs} with a repeated id could not be told apart, and count as unknown"
+                ),
+            )
+        });
+        for note in table.notes.iter().cloned().chain(self.note.clone()).chain(unclear) {
+            notes.extend((!notes.contains(&note)).then_some(note));
+        }
+    }
+}
+
+pub(super) fn sentence(table: &Table, note: &str) -> String {
+    format!("{}: {note}.", table.path.file_name().unwrap_or_default().display())
+}
+
+/// The named column, or else the usual one that has most of the ids. Ids that are mere positions
+/// would match any counter, so only the user's own are also looked for under other names.
+fn id_column(dataset: &Dataset, file: &SideFile, index: &Index) -> Result<usize> {
+    let table = &file.table;
+    let coverage = |&column: &usize| {
+        let keys = table.columns[column].iter().filter_map(|cell| index.find(cell));
+        (keys.collect::<HashSet<_>>().len(), std::cmp::Reverse(column))
+    };
+    let best = |columns: Vec<usize>| {
+        columns.iter().map(coverage).max().filter(|best| best.0 > 0).map(|best| best.1.0)
+    };
+    let found = match table.find("--id", file.id.as_deref(), &[])? {
+        Some(column) => best(vec![column]),
+        None => {
+            let own = dataset.reading.columns.iter().filter(|column| column.role == "id");
+            let usual =
+                if dataset.level == Level::Graph { names::GRAPH_ID } else { names::NODE_ID };
+            let usual = own.map(|column| column.name.as_str()).chain(usual.iter().copied());
+            let usual = usual.chain(["id", "molid"]).filter_map(|name| table.position(name));
+            let is_text = |item| dataset.item_ids().get(item).to_string().parse::<f64>().is_err();
+            best(usual.chain((table.header == Header::Absent).then_some(0)).collect()).or_else(
+                || {
+                    (0..index.of.len())
+                        .any(is_text)
+                        .then(|| best((0..table.names.len()).collect()))?
+                },
+            )
+        }
+    };
+    found.ok_or_else(|| {
+        let (first, columns) = (dataset.item_ids().get(0), table.listed());
+        table.error(format!(
+            "cannot find the run's ids, such as `{first}`; name their column among {columns} with --id"
+        ))
+    })
+}
