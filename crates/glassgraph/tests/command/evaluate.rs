@@ -167,7 +167,9 @@ fn a_label_that_was_a_feature_is_refused_and_its_copy_is_named() {
 
     // All that a list leaves out is unmarked.
     rescore(&sandbox, |row| f32::from(row[0] == "n0" || row[0] == "n1"));
-    for truth in ["source,target\nn1,n0\nn1,n2\n", "node\nn0\nn1\nn2\n"] {
+    for truth in
+        ["source,target\nn1,n0\nn1,n2\n", "one,other\nn1,n0\nn1,n2\n", "node\nn0\nn1\nn2\n"]
+    {
         sandbox.write("truth.csv", truth);
         assert_eq!(metrics(&sandbox, "--truth truth.csv --only edges")["edge_auc"], 1.0);
     }
@@ -201,6 +203,13 @@ fn labels_are_joined_by_id_past_rejected_and_repeated_molecules() {
 }
 
 #[test]
+fn an_id_that_a_rejected_molecule_shares_is_not_guessed() {
+    let sandbox = embedded("id,smiles,active\na,C(,0\na,CC,1\nb,CCO,0\nb,CCN,1\n");
+    let found = metrics(&sandbox, "--labels molecules.csv --only probe");
+    assert_eq!(found["probe"]["tasks"][0]["labelled"], 2);
+}
+
+#[test]
 fn a_split_that_parts_identical_structures_is_reported() {
     let sandbox = embedded("id,smiles,label\na,CCO,0\nb,CCN,1\nc,OCC,0\nd,CCF,1\n");
     sandbox.write("split.csv", "id,part\nd,test\nc,test\nb,train\na,train\n");
@@ -221,6 +230,8 @@ fn atoms_mark_the_bonds_between_them() {
     assert_eq!(auc(""), 1.0);
     // Now `b` and `d` have no marks and `c` is left out: two of six bonds tie with the marked one.
     assert_eq!(auc("--truth-class 1"), 5.0 / 6.0);
+    sandbox.write("truth.csv", "id,atom,label\nb,0,0\nb,1,1\nb,2,1\nb,3,0\n");
+    assert_eq!(auc(""), 1.0);
     sandbox.write("truth.csv", "id,atoms\nb,3 4\n");
     sandbox.fail("evaluate out --truth truth.csv", 2, "atoms are numbered from 0");
 }

@@ -79,12 +79,19 @@ impl Index {
     }
 }
 
+/// The items that an id stands for, and the rows that have it. A file that lists just the dataset's
+/// items, in order, has a group per item even where ids repeat.
+pub(super) struct Group {
+    pub(super) items: Vec<usize>,
+    pub(super) rows: Vec<usize>,
+    /// Whether the rows may be of different records, rejected ones included.
+    pub(super) is_mixed: bool,
+}
+
 /// The rows of a side file, matched with a dataset's items.
 pub(super) struct Join {
     pub(super) column: usize,
-    /// The items that each id stands for, and the rows that have it. A file that lists just the
-    /// dataset's items, in order, has a group per item even where ids repeat.
-    pub(super) groups: Vec<(Vec<usize>, Vec<usize>)>,
+    pub(super) groups: Vec<Group>,
     items: usize,
     /// How much of the two matched, unless all did.
     note: Option<String>,
@@ -104,14 +111,27 @@ impl Join {
                 None => strangers.extend((!rejected.contains(cell)).then_some(cell)),
             }
         }
-        let groups: Vec<_> = if matched.iter().map(|found| &found.1).eq(&index.of) {
-            matched.iter().enumerate().map(|(item, found)| (vec![item], vec![found.0])).collect()
-        } else {
-            let mut rows = vec![Vec::new(); index.keys.len()];
-            matched.iter().for_each(|&(row, key)| rows[key].push(row));
-            index.holders().into_iter().zip(rows).filter(|group| !group.1.is_empty()).collect()
-        };
-        let found: usize = groups.iter().map(|group| group.0.len()).sum();
+        let mut rows = vec![Vec::new(); index.keys.len()];
+        matched.iter().for_each(|&(row, key)| rows[key].push(row));
+        let doubtful: HashSet<usize> =
+            rejected.iter().filter_map(|id| index.keys.get(*id).copied()).collect();
+        let is_clear = |key: &&usize| !doubtful.contains(key);
+        let in_order = matched
+            .iter()
+            .map(|found| &found.1)
+            .filter(is_clear)
+            .eq(index.of.iter().filter(is_clear));
+        let mut groups = Vec::new();
+        for (key, (items, rows)) in index.holders().into_iter().zip(rows).enumerate() {
+            if in_order && is_clear(&&key) {
+                let own =
+                    |(item, row)| Group { items: vec![item], rows: vec![row], is_mixed: false };
+                groups.extend(items.into_iter().zip(rows).map(own));
+            } else if !rows.is_empty() {
+                groups.push(Group { is_mixed: items.len() > 1 || !is_clear(&&key), items, rows });
+            }
+        }
+        let found: usize = groups.iter().map(|group| group.items.len()).sum();
         let note = (found < items || !strangers.is_empty()).then(|| {
             let noun = if dataset.level == Level::Graph { "graph" } else { "node" };
             let mut note = format!("it has {found} of the {}", counted(items, noun));
@@ -133,13 +153,13 @@ impl Join {
         notes: &mut Vec<String>,
     ) -> Result<Vec<Option<usize>>> {
         let (mut rows, mut unclear) = (vec![None; self.items], 0);
-        for (items, own) in &self.groups {
+        for Group { items, rows: own, is_mixed } in &self.groups {
             let cell = |column: usize, row: usize| table.columns[column].get(row);
             let differs =
                 |row: &&usize| columns.iter().any(|&at| cell(at, **row) != cell(at, own[0]));
             match own.iter().find(differs) {
                 None => items.iter().for_each(|&item| rows[item] = Some(own[0])),
-                Some(_) if items.len() > 1 => unclear += items.len(),
+                Some(_) if *is_mixed => unclear += items.len(),
                 Some(&row) => {
                     let problem = format!("is also on {}, with another value", table.place(own[0]));
                     return Err(table.cell_error(self.column, row, problem));

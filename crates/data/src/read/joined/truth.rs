@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::Answers;
-use super::side::{Index, Join, SideFile, sentence};
+use super::side::{Group, Index, Join, SideFile, sentence};
 use crate::read::table::{Header, Table, flag, names};
 use crate::words::counted;
 use crate::{Categories, Dataset, Error, Graphs, Level, Result, TargetValues};
@@ -32,7 +32,7 @@ impl Answers {
         let ends = pairs.find_map(|[a, b]| Some([table.position(a)?, table.position(b)?]));
         let mut truth = vec![None; graphs.edges().len()];
         if dataset.level == Level::Node {
-            if let Some(ends) = ends {
+            if let Some(ends) = ends.or_else(|| columns_of_nodes(dataset, table)) {
                 let flags = flags(file, given, &ends)?;
                 mark_edges(
                     dataset,
@@ -48,7 +48,7 @@ impl Answers {
                 let join = Join::new(dataset, file)?;
                 let (flags, mut nodes) =
                     (flags(file, given, &[join.column])?, vec![None; graphs.node_count()]);
-                for (items, rows) in &join.groups {
+                for Group { items, rows, .. } in &join.groups {
                     nodes[items[0]] = rows.iter().map(|&row| flags[row]).max().flatten();
                 }
                 join.report(table, 0, &mut self.notes);
@@ -62,19 +62,19 @@ impl Answers {
         let join = Join::new(dataset, file)?;
         // The numbers of atoms fit only one of the molecules that share an id.
         let (clear, unclear): (Vec<_>, Vec<_>) =
-            join.groups.iter().partition(|group| group.0.len() == 1);
-        let clear = clear.into_iter().map(|(items, rows)| (items[0], rows.as_slice()));
+            join.groups.iter().partition(|group| !group.is_mixed);
+        let clear = clear.into_iter().map(|group| (group.items[0], group.rows.as_slice()));
         if let Some(ends) = ends {
             let flags = flags(file, given, &[ends[0], ends[1], join.column])?;
             for own in clear {
                 mark_edges(dataset, table, ends, &flags, own, &mut truth)?;
             }
             fill(&mut truth, &flags);
-            for &graph in unclear.iter().flat_map(|group| &group.0) {
+            for &graph in unclear.iter().flat_map(|group| &group.items) {
                 truth[graphs.edge_range(graph)].fill(None);
             }
         } else {
-            let (list, flags) = list_column(file, given, join.column)?;
+            let (list, flags) = list_column(file, given, &join)?;
             let mut hydrogens = 0;
             for (graph, rows) in clear {
                 let rows = rows.iter().copied().filter(|&row| flags[row] == Some(true));
@@ -86,7 +86,7 @@ impl Answers {
                 sentence(table, &format!("skipped {atoms} with no node, as hydrogens have none"))
             }));
         }
-        join.report(table, unclear.iter().map(|group| group.0.len()).sum(), &mut self.notes);
+        join.report(table, unclear.iter().map(|group| group.items.len()).sum(), &mut self.notes);
         self.edge_truth = Some(truth);
         Ok(())
     }
@@ -118,6 +118,19 @@ impl Answers {
         };
         Ok((0..dataset.graphs.len()).filter(is_known).collect())
     }
+}
+
+/// The two ends of a network's edges, whatever their columns are called.
+fn columns_of_nodes(dataset: &Dataset, table: &Table) -> Option<[usize; 2]> {
+    let index = Index::new(&dataset.node_ids, 0..dataset.graphs.node_count());
+    let holds_nodes = |&column: &usize| {
+        let mut cells = table.columns[column].iter();
+        let is_nodes = 2 * cells.clone().filter_map(|cell| index.find(cell)).count() > table.len();
+        is_nodes
+            && !names::is_unnamed(&table.names[column])
+            && !cells.all(|cell| flag(cell).is_some())
+    };
+    Vec::from_iter((0..table.names.len()).filter(holds_nodes)).try_into().ok()
 }
 
 /// Each row's flag; all are true if the file only lists things. A blank is unknown.
@@ -156,15 +169,19 @@ fn fill(truth: &mut [Option<bool>], flags: &[Option<bool>]) {
 fn list_column(
     file: &SideFile,
     given: Option<usize>,
-    id: usize,
+    join: &Join,
 ) -> Result<(usize, Vec<Option<bool>>)> {
     let table = &file.table;
-    let mut free = file.other_than(&[id]);
+    let mut free = file.other_than(&[join.column]);
     if table.header != Header::Absent && free.len() > 1 {
         let is_count = |name: &str| names::has_word(name, "n num number count");
         free.retain(|name| names::has_word(name, LIST_WORDS) && !is_count(name));
     }
     let list = given.map_or_else(|| file.only("--truth-column", &["atom", "node"], &free), Ok)?;
+    // With a row per graph, other columns of 0 and 1 describe the graph.
+    if join.groups.iter().any(|group| group.rows.len() > 1 && !group.is_mixed) {
+        return Ok((list, flags(file, None, &[join.column, list])?));
+    }
     let marks = table.find("--truth-column", None, FLAGS)?.filter(|&column| column != list);
     Ok((list, flags_in(table, marks)?))
 }
