@@ -83,6 +83,23 @@ impl Predictions {
         Ok(Self { name: name.into(), classes, class_count: width.max(2), evidence: Some(evidence) })
     }
 
+    /// These classes, which may come from a threshold, ranked by `logits`.
+    ///
+    /// # Errors
+    /// If the two differ in their rows, or a class has no logit.
+    pub fn ranked_by(self, logits: Self) -> Result<Self> {
+        same_rows((&self.name, self.classes.len()), (&logits.name, logits.classes.len()))?;
+        ensure!(
+            self.class_count <= logits.class_count,
+            "`{}` holds {}, but `{}` has {} classes, numbered from 0",
+            self.name,
+            self.class_count - 1,
+            logits.name,
+            logits.class_count
+        );
+        Ok(Self { classes: self.classes, ..logits })
+    }
+
     /// Predictions from positive weights, such as probabilities, in rows of `classes.len()`.
     pub(crate) fn from_weights(weights: &[f32], classes: &[u32], class_count: usize) -> Self {
         let mut evidence = vec![f32::MIN; weights.len() / classes.len() * class_count];

@@ -25,8 +25,14 @@ pub struct Analysis {
     pub rare_labels: bool,
     /// Whether the model gave no predictions, so that its last layer's probe stood in.
     pub predicted_by_probe: bool,
+    /// Whether the nodes had no features, so that the input is made from their degrees.
+    pub degrees_only: bool,
     /// Each class's name. Everything but the findings refers to classes by their place here.
     pub class_names: Vec<String>,
+    /// How many rows have each label.
+    pub label_counts: Vec<usize>,
+    /// The classes with too few labelled rows to tell whether they are entangled.
+    pub small_classes: Vec<usize>,
     /// How many rows were given each class.
     pub predicted_counts: Vec<usize>,
     /// Scores on the training rows.
@@ -41,7 +47,7 @@ pub struct Analysis {
     pub untrained: Option<Performance>,
     /// The pairs of classes with the most validation mistakes, the worst first.
     pub confused_pairs: Vec<[usize; 2]>,
-    /// The measures of the model's input.
+    /// The measures of the model's input. A light analysis has only its probe.
     pub input: Option<Companions>,
     /// Each layer, in order. The last one gives the model's headline figures.
     pub layers: Vec<Layer>,

@@ -27,7 +27,7 @@ const MOST_NEURONS: usize = 8192;
 #[serde(rename_all = "lowercase")]
 pub enum Detail {
     /// What a sweep needs of most seeds: no permutation tests, smoothness measures, sensitivity,
-    /// drawing thresholds, input measures, whole-model graph or list of mistakes.
+    /// drawing thresholds, input measures but its probe, whole-model graph or list of mistakes.
     Light,
     /// Everything.
     Full,
@@ -54,6 +54,7 @@ pub struct Inspector<'a> {
     all_rows: Vec<usize>,
     sample: Vec<usize>,
     input: OnceLock<(Geometry<'a>, Companions)>,
+    input_probe: OnceLock<Option<Performance>>,
 }
 
 impl<'a> Inspector<'a> {
@@ -78,6 +79,7 @@ impl<'a> Inspector<'a> {
             ),
             all_rows,
             input: OnceLock::new(),
+            input_probe: OnceLock::new(),
         })
     }
 
@@ -142,13 +144,20 @@ impl<'a> Inspector<'a> {
             held_out: labelled.is_some_and(|labelled| labelled.held_out),
             rare_labels: self.rare_labels(),
             predicted_by_probe: stand_in.is_some(),
+            degrees_only: self.task.degrees_only,
+            label_counts: labelled
+                .map_or(Vec::new(), |own| own.sizes(0..context.row_count, context.classes)),
+            small_classes: labelled.map_or(Vec::new(), Labelled::small_classes),
             predicted_counts,
             topology_alone: labelled.and_then(|own| own.propagation.as_ref()).map(performance),
             untrained: model.untrained.and_then(|control| control.test.as_ref()).map(performance),
             confused_pairs: validation
                 .as_ref()
                 .map_or(Vec::new(), |scores| most_confused(scores, self.settings.confused_pairs)),
-            input: input.map(|input| input.1.clone()),
+            input: self.features.map(|features| Companions {
+                probe: self.input_probe(features),
+                ..input.map(|input| input.1.clone()).unwrap_or_default()
+            }),
             misclassified: self.list_mistakes(&context).unwrap_or_default(),
             class_names,
             training,
@@ -205,17 +214,22 @@ impl<'a> Inspector<'a> {
         ))
     }
 
+    fn input_rows(&self, features: Vectors) -> &[usize] {
+        self.rows_for(features.width().min(1024))
+    }
+
     fn input(&self) -> Option<&(Geometry<'a>, Companions)> {
         let features = self.features?;
-        // Computed outside the lock: a pool thread that waits may take up work that needs it too.
-        self.input.get().or_else(|| {
-            let (geometry, mut measures) =
-                Geometry::new(features, self.rows_for(features.width().min(1024)));
+        Some(cached(&self.input, || {
+            let (geometry, mut measures) = Geometry::new(features, self.input_rows(features));
             measures.add_smoothness(features, self.task.topology);
-            measures.probe =
-                self.labelled.as_ref().and_then(|labelled| probe_input(&geometry, labelled));
-            Some(self.input.get_or_init(|| (geometry, measures)))
-        })
+            (geometry, measures)
+        }))
+    }
+
+    fn input_probe(&self, features: Vectors) -> Option<Performance> {
+        let labelled = self.labelled.as_ref()?;
+        *cached(&self.input_probe, || probe_input(features, self.input_rows(features), labelled))
     }
 
     /// Also gives the last layer's profiles.
@@ -239,8 +253,13 @@ impl<'a> Inspector<'a> {
             layer.tracking =
                 before.map(|before| before.1.track(&profiles, self.settings.tracking_threshold));
             let mut controls = model.untrained.iter().flat_map(|control| &control.layers);
-            layer.untrained =
-                controls.find(|control| control.name == layer.name).map(Layer::headline);
+            if let Some(control) = controls.find(|control| control.name == layer.name) {
+                layer.untrained = Some(control.headline());
+                for pair in &mut layer.pairs {
+                    pair.untrained_separation =
+                        control.pair(pair.classes).and_then(|own| own.separation);
+                }
+            }
             layers.push(layer);
             before = Some((geometry, profiles));
         }
@@ -276,6 +295,14 @@ impl<'a> Inspector<'a> {
         };
         Some(wrong.into_iter().map(mistake).collect())
     }
+}
+
+/// Computes outside the lock: a pool thread that waits may take up work that needs the value too.
+fn cached<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value = compute();
+        cell.get_or_init(|| value)
+    })
 }
 
 fn most_confused(scores: &Scores, count: usize) -> Vec<[usize; 2]> {

@@ -7,6 +7,7 @@ mod inspector;
 mod layer;
 mod report;
 mod settings;
+mod standing;
 mod task;
 mod tracking;
 mod whole;

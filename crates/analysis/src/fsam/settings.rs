@@ -69,7 +69,7 @@ settings! {
     whole_model_neurons: usize = 1024, 0..=8192;
     /// About the most training rows that a layer's probe is fitted to.
     probe_rows: usize = 2000, 10..=100_000_000;
-    /// Labels are rare if the commonest class has this share of them.
+    /// Labels are rare if the commonest class has this share of the training or validation rows.
     rare_label_majority: f64 = 0.9, 0.5..=1.0;
     /// The number of most confused class pairs that are named and acted on.
     confused_pairs: usize = 3, 1..=100;
@@ -77,6 +77,8 @@ settings! {
     listed_mistakes: usize = 2000, 0..=100_000_000;
     /// The fewest seeds that support a verdict.
     verdict_seeds: usize = 5, 2..=1000;
+    /// The fewest validation rows outside the commonest class that support a recommendation.
+    verdict_rows: usize = 6, 1..=1_000_000;
     /// A difference in accuracy that does not matter.
     accuracy_margin: f64 = 0.01, 0.0..=1.0;
     /// Resamples of the seeds behind each depth's share of wins.

@@ -7,6 +7,8 @@ use crate::error::ensure;
 use crate::splits::shuffled_classes;
 use crate::{Result, Scores, Settings, Topology, UNKNOWN};
 
+/// Nothing is concluded about a class from fewer rows.
+pub(super) const FEWEST_ROWS: usize = 10;
 /// A probe learns from at least this many rows of each class, if there are as many.
 const FEWEST_PROBE_ROWS: usize = 50;
 
@@ -25,6 +27,8 @@ pub struct Task<'a> {
     pub topology: Option<&'a Topology>,
     /// The model's input, measured beside its layers.
     pub features: Option<&'a Features>,
+    /// Whether the nodes had no features, so that the input is made from their degrees.
+    pub degrees_only: bool,
 }
 
 impl Task<'_> {
@@ -57,7 +61,7 @@ impl Task<'_> {
 pub(super) struct Labelled<'a> {
     pub labels: &'a [u32],
     pub classes: usize,
-    /// Whether one class dwarfs the others.
+    /// Whether one class dwarfs the others. Test rows have no say, since this steers training.
     pub rare: bool,
     /// Whether the model is known not to have learnt from `validation` and `test`.
     pub held_out: bool,
@@ -116,19 +120,21 @@ impl<'a> Labelled<'a> {
             rows.iter().copied().filter(|row| known.binary_search(row).is_err()).collect::<Vec<_>>()
         };
         let unseen_test = unknown(&test);
-        let sizes: Vec<usize> = by_class(&all).iter().map(Vec::len).collect();
-        let dominant =
-            |&size: &usize| size as f64 >= settings.rare_label_majority * all.len() as f64;
+        let validation = rows_in(&[Part::Validation]).unwrap_or_else(|| test.clone());
+        let is_lopsided = |rows: &Vec<usize>| {
+            let least = settings.rare_label_majority * rows.len() as f64;
+            by_class(rows).iter().any(|group| group.len() as f64 >= least)
+        };
         let propagate = |topology: &Topology| {
             Scores::new(&topology.propagate(labels, &known, classes), labels, &unseen_test, classes)
         };
         Some(Self {
             labels,
             classes,
-            rare: sizes.len() > 1 && sizes.iter().any(dominant),
+            rare: classes > 1 && training.iter().chain([&validation]).any(is_lopsided),
             held_out,
             training: training.unwrap_or_default(),
-            validation: rows_in(&[Part::Validation]).unwrap_or_else(|| test.clone()),
+            validation,
             probe_fit: sample(&known, &|size| {
                 (size * settings.probe_rows / known.len()).max(FEWEST_PROBE_ROWS)
             }),
@@ -138,6 +144,24 @@ impl<'a> Labelled<'a> {
             test,
             unseen_test,
         })
+    }
+
+    /// How many of `rows` each of `classes` classes has.
+    pub fn sizes(&self, rows: impl IntoIterator<Item = usize>, classes: usize) -> Vec<usize> {
+        let mut sizes = vec![0; classes];
+        let known = rows.into_iter().map(|row| self.labels[row]).filter(|&class| class != UNKNOWN);
+        known.for_each(|class| sizes[class as usize] += 1);
+        sizes
+    }
+
+    /// The classes that occur, but too seldom for a probe to learn them and be tested on them.
+    pub fn small_classes(&self) -> Vec<usize> {
+        let [fit, unseen] =
+            [&self.probe_fit, &self.unseen].map(|rows| self.sizes(rows.clone(), self.classes));
+        let is_small = |&class: &usize| {
+            fit[class] + unseen[class] > 0 && (fit[class] == 0 || unseen[class] < FEWEST_ROWS)
+        };
+        (0..self.classes).filter(is_small).collect()
     }
 
     pub fn labels_of(&self, rows: &[usize]) -> Vec<u32> {

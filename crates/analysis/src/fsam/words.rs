@@ -1,6 +1,6 @@
 //! Numbers and names as they appear in sentences.
 
-use crate::{Analysis, Estimate, Performance};
+use crate::{Analysis, Estimate, Performance, Scores};
 
 pub(crate) fn percent(share: f64) -> String {
     // An interval's ends may pass what a share can be.
@@ -60,10 +60,21 @@ impl Analysis {
         list(pair.map(|class| self.name_class(class)), "and")
     }
 
-    /// The figure that matters: accuracy or, with rare labels, average precision.
+    pub(crate) fn name_classes(&self, classes: &[usize]) -> String {
+        short_list(classes.iter().map(|&class| self.name_class(class)))
+    }
+
+    pub(crate) fn describe_scores(&self, scores: &Scores) -> String {
+        self.describe(&Performance::new(scores, self.rare_labels))
+    }
+
+    /// The figure that matters: accuracy or, with rare labels, average precision if there is any.
     pub(crate) fn describe(&self, performance: &Performance) -> String {
         match performance.average_precision.filter(|_| self.rare_labels) {
             Some(precision) => format!("{} average precision", percent(precision)),
+            None if self.rare_labels => {
+                format!("{} balanced accuracy", percent(performance.balanced_accuracy))
+            }
             None => format!("{} accuracy", percent(performance.accuracy)),
         }
     }

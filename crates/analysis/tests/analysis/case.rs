@@ -14,6 +14,7 @@ pub struct Case {
     pub edges: Option<Vec<[u32; 2]>>,
     pub weights: Option<Vec<f32>>,
     pub features: Option<Features>,
+    pub degrees_only: bool,
     pub settings: Settings,
 }
 
@@ -44,6 +45,16 @@ pub fn predicting(classes: &[u32]) -> Option<Predictions> {
     Some(Predictions::from_classes(classes.to_vec()).unwrap())
 }
 
+pub fn logits(values: impl Iterator<Item = f32>) -> Option<Predictions> {
+    let values: Vec<f32> = values.collect();
+    Some(Predictions::from_logits(Matrix::new("logits", &values, 1).unwrap()).unwrap())
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, words: &str) {
+    assert!(text.contains(words), "no “{words}” in: {text}");
+}
+
 pub fn random_classes(rows: usize, classes: u32, seed: u64) -> Vec<u32> {
     let mut random = fastrand::Rng::with_seed(seed);
     (0..rows).map(|_| random.u32(..classes)).collect()
@@ -70,6 +81,20 @@ impl Case {
             edges: Some((4..800).map(|node| [node - 4, node]).collect()),
             ..Self::perfect(&labels, layers)
         }
+    }
+
+    /// A model that finds the rare class, which has every 50th of 2,000 rows.
+    pub fn rare() -> Self {
+        let labels: Vec<u32> = (0..2000).map(|row| u32::from(row % 50 == 0)).collect();
+        let predictions = logits(labels.iter().map(|&class| 4.0 * class as f32 - 2.0));
+        Self { predictions, ..Self::perfect(&labels, vec![trained_layer(&labels, 2, 0)]) }
+    }
+
+    /// Gives class 0 to the rows of one part, but for the first `kept` of other classes.
+    pub fn thinned(mut self, part: Part, kept: usize) -> Self {
+        let rows = self.labels.iter_mut().flatten().zip(self.parts.iter().flatten());
+        rows.filter(|row| *row.0 > 0 && *row.1 == part).skip(kept).for_each(|row| *row.0 = 0);
+        self
     }
 
     /// Only what every user has: activations and predictions.
@@ -101,6 +126,7 @@ impl Case {
             class_names: self.class_names.as_deref(),
             topology: topology.as_ref(),
             features: self.features.as_ref(),
+            degrees_only: self.degrees_only,
         };
         let model =
             Model { layers: &layers, predictions: self.predictions.as_ref(), untrained: None };

@@ -120,6 +120,11 @@ fn a_sweep_reports_the_faults_that_most_seeds_have() {
         [(Kind::NotTrained, Some(2))]
     );
     assert!(findings[0].message.starts_with("Depth 2, in 3 of 5 seeds"));
+    let text =
+        Inspection::of_sweep(with_failures([0, 5]), Experiments::default(), &Settings::default())
+            .diagnosis;
+    assert_says(&text[1], "No fault found at depth 1");
+    assert_says(&text[2], "Not at the recommended depth. Depth 2, in 5 of 5 seeds");
     assert_eq!(with_failures([5, 5]).inconclusive, Some(Doubt::NotTrained));
     assert!(DepthSweep::default().add(1, 0, Case::healthy().bare().analyse()).is_err());
 }
@@ -233,7 +238,12 @@ fn the_penalty_is_judged_by_paired_differences() {
         }
         let penalty = sweep.summary(&[[0, 1]], &Settings::default()).unwrap();
         assert_eq!(penalty.strength, 0.5);
-        penalty.outcome
+        let (outcome, penalty) = (penalty.outcome, Some(penalty));
+        let experiments = Experiments { penalty, ..Experiments::default() };
+        let text = Inspection::of_model(base.clone(), experiments, &Settings::default()).diagnosis;
+        let only_cleaner = outcome == Outcome::Helped && accuracy == 0.75;
+        assert_eq!(text.concat().contains("helped quality, but not accuracy"), only_cleaner);
+        outcome
     };
     assert_eq!([judge(5, 0.76, 0.5), judge(5, 0.75, 0.6)], [Outcome::Helped; 2]);
     assert_eq!([judge(5, 0.75, 0.5), judge(4, 0.76, 0.6)], [Outcome::Inconclusive; 2]);

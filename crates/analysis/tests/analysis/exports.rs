@@ -88,16 +88,18 @@ fn experiments_are_put_into_words_and_tables() {
         p_value: 0.01,
         outcome: Outcome::Helped,
     };
+    let idle = Ablation { outcome: Outcome::Inconclusive, ..ablation.clone() };
     let experiments = Experiments {
-        ablations: Some(vec![ablation]),
+        ablations: Some(vec![ablation, idle.clone(), idle]),
         penalty: penalty.summary(&[[0, 1]], &settings).ok(),
         widths: Some(widths.summary(&settings)),
         history: Some(history),
     };
     let inspection = Inspection::of_model(analysis, experiments, &settings);
     let openings = [
-        "Silencing neurons 4 and 9 of layer_2 helped: mistakes between “0” and “1” went from 20 to 12 \
-         (21.5 for random neurons; accuracy +1.0 points).",
+        "Silencing neurons 4 and 9 of layer_2 helped: test mistakes between “0” and “1” went from 20 to 12 \
+         (21.5 for random neurons; accuracy +1.0 points). Silencing the shared neurons of 2 other \
+         pairs was inconclusive.",
         "Retraining with the overlap penalty (λ = 0.1, 1 seed) was inconclusive: accuracy +0.0 points",
         "Accuracy by width (and quality of 8 random neurons): 100.0% at 16",
         "No sign of grokking in 1 snapshot.",

@@ -89,7 +89,7 @@ fn memorised_labels_and_untrained_weights_are_not_trained() {
         }
     }
     assert_eq!(case.findings(), [(Kind::NotTrained, None)]);
-    assert!(case.analyse().findings[0].message.contains("only memorised: it gets 100.0%"));
+    assert!(case.analyse().findings[0].message.contains("only memorised: it reaches 100.0%"));
 
     let mut random = fastrand::Rng::with_seed(1);
     let layers = vec![layer(&noise, 16, |_, _| (random.f32() - 0.5).max(0.0))];

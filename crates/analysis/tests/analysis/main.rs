@@ -3,6 +3,7 @@
 mod awkward;
 mod case;
 mod comparisons;
+mod evidence;
 mod exports;
 mod faults;
 mod peers;

@@ -1,5 +1,6 @@
 //! `inspect --activations FILE`: anyone's model, from arrays.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use glassgraph_analysis::{
@@ -7,6 +8,7 @@ use glassgraph_analysis::{
     UNKNOWN, pool,
 };
 use glassgraph_data::arrays::{Array, Arrays};
+use glassgraph_data::words::{counted, grouped, printable, some_of};
 use glassgraph_data::{Ids, Level, Part};
 
 use super::analysing::{Recording, analyse, check_choice, is_chosen};
@@ -32,7 +34,8 @@ pub(super) fn inspect(path: &Path, workshop: &mut Workshop) -> Result<Inspected>
 
     let (rows, batch) = file.rows(&chosen[0].1, chosen.iter().map(|layer| layer.1.as_str()))?;
     let level = if batch.is_some() { Level::Graph } else { Level::Node };
-    let (predictions, labels, parts) = (file.predictions()?, file.labels()?, file.parts(rows)?);
+    let predictions = file.predictions()?;
+    let (labels, parts) = (file.labels(predictions.as_ref())?, file.parts(rows)?);
     let class_names = file.load("class_names", Arrays::strings)?.map(|names| names.values);
     let topology = if batch.is_none() { file.topology(rows)? } else { None };
     let mut layers = Vec::new();
@@ -44,7 +47,7 @@ pub(super) fn inspect(path: &Path, workshop: &mut Workshop) -> Result<Inspected>
         }
         layers.push(Recording { number: *number, values, width });
     }
-    let record = Record::of_file(path, file.describe(rows, level))?;
+    let record = Record::of_file(path, file.describe(rows, level, labels.as_deref()))?;
     workshop.stopwatch.lap("reading");
 
     workshop.output.begin(workshop.observer, "Analysing")?;
@@ -54,7 +57,7 @@ pub(super) fn inspect(path: &Path, workshop: &mut Workshop) -> Result<Inspected>
         parts: parts.as_deref(),
         class_names: class_names.as_deref(),
         topology: topology.as_ref(),
-        features: None,
+        ..Task::default()
     };
     let (inspector, last) =
         (Inspector::new(rows, task, &settings.analysis)?, present[present.len() - 1].0);
@@ -102,7 +105,7 @@ impl File<'_> {
         let mut layers: Vec<_> = self.arrays.names().filter_map(layer).collect();
         layers.sort();
         if layers.is_empty() {
-            let names = glassgraph_data::words::some_of(self.arrays.names(), 12);
+            let names = some_of(self.arrays.names(), 12);
             return Err(self
                 .fault(format!("no array is called layer_1, layer_2 and so on; it has: {names}")));
         }
@@ -135,7 +138,9 @@ impl File<'_> {
             batch.as_ref().map(|batch| batch.iter().max().map_or(0, |&last| last as usize + 1));
         let rows = graphs.or(length(first)).unwrap_or(0);
         let layers = layers.map(|name| (name, batch.as_ref().map(Vec::len)));
-        for (name, nodes) in layers.chain(PER_ROW.map(|name| (name, None))) {
+        // A mask may list row numbers instead, so its length is checked as it is read.
+        let answers = PER_ROW.into_iter().filter(|name| !name.ends_with("_mask"));
+        for (name, nodes) in layers.chain(answers.map(|name| (name, None))) {
             let Some(found) = length(name).filter(|&found| found != rows && Some(found) != nodes)
             else {
                 continue;
@@ -156,7 +161,8 @@ impl File<'_> {
         values.into_iter().map(number).collect()
     }
 
-    /// Given both, `predictions` is believed where it departs from `logits`, as with a threshold.
+    /// Given both, the classes are those of `predictions`, which may have a threshold, and the
+    /// ranking is that of `logits`.
     fn predictions(&mut self) -> Result<Option<Predictions>> {
         let classes =
             self.list("predictions", "classes; a score for each class goes in `logits`")?;
@@ -173,34 +179,64 @@ impl File<'_> {
             )?)?),
             None => None,
         };
-        Ok(match classes {
-            Some(classes) if logits.as_ref().is_none_or(|logits| logits.classes() != classes) => {
-                Some(Predictions::from_classes(classes)?)
-            }
-            _ => logits,
+        Ok(match (classes.map(Predictions::from_classes).transpose()?, logits) {
+            (Some(classes), Some(logits)) => Some(classes.ranked_by(logits)?),
+            (classes, logits) => classes.or(logits),
         })
     }
 
-    fn labels(&mut self) -> Result<Option<Vec<u32>>> {
-        let labels =
-            self.list("labels", "classes, one to a row; take the argmax of one-hot labels")?;
+    fn labels(&mut self, predictions: Option<&Predictions>) -> Result<Option<Vec<u32>>> {
+        let meaning = "classes, one to a row; take the argmax of one-hot labels";
+        let Some(labels) = self.list("labels", meaning)? else { return Ok(None) };
+        self.check_numbering(&labels, predictions)?;
         let known = |label: i64| if label < 0 { UNKNOWN.into() } else { label };
-        labels
-            .map(|labels| self.numbers("labels", labels.into_iter().map(known).collect()))
-            .transpose()
+        self.numbers("labels", labels.into_iter().map(known).collect()).map(Some)
+    }
+
+    /// Refuses labels that number their classes from 1 or −1, as if the model did so too.
+    fn check_numbering(&self, labels: &[i64], predictions: Option<&Predictions>) -> Result<()> {
+        let values: BTreeSet<i64> = labels.iter().copied().filter(|&label| label >= -1).collect();
+        let Some(&highest) = values.last().filter(|&&highest| highest >= 0) else { return Ok(()) };
+        let (count, has_logits) =
+            (predictions.map(Predictions::class_count), self.arrays.shape("logits").is_some());
+        let is_shifted = count == Some(values.len()) && !values.iter().copied().eq(0..=highest);
+        let is_past_logits = has_logits && count <= Some(highest as usize);
+        if !(is_shifted || is_past_logits || values.iter().eq(&[-1, 1])) {
+            return Ok(());
+        }
+        let source = if has_logits { "logits" } else { "predictions" };
+        let model =
+            count.map_or(String::new(), |count| format!(", and `{source}` has {count} classes"));
+        let unknown = if values.contains(&-1) { "; if -1 means unknown, make it -100" } else { "" };
+        Err(self.fault(format!(
+            "`labels` holds {}{model}; number the classes from 0{unknown}",
+            some_of(values.iter(), 8)
+        )))
+    }
+
+    /// The rows that a mask marks, with a boolean for each row or by their numbers.
+    fn marked(&mut self, name: &str, rows: usize) -> Result<Option<Vec<usize>>> {
+        let Some(mask) = self.list(name, "booleans or row numbers")? else { return Ok(None) };
+        if mask.len() == rows && mask.iter().all(|value| matches!(value, 0 | 1)) {
+            return Ok(Some((0..rows).filter(|&row| mask[row] == 1).collect()));
+        }
+        let numbers = mask.iter().filter_map(|&row| usize::try_from(row).ok());
+        let marked: BTreeSet<usize> = numbers.filter(|&row| row < rows).collect();
+        if marked.len() < mask.len() {
+            return Err(self.fault(format!(
+                "`{name}` has {} values, but should be {rows} booleans, or distinct row numbers below {rows}",
+                mask.len()
+            )));
+        }
+        Ok(Some(marked.into_iter().collect()))
     }
 
     fn parts(&mut self, rows: usize) -> Result<Option<Vec<Part>>> {
         let mut parts = None;
         for (name, part) in MASKS {
-            let Some(mask) = self.list(name, "booleans")? else { continue };
+            let Some(marked) = self.marked(name, rows)? else { continue };
             let parts = parts.get_or_insert_with(|| vec![Part::Unused; rows]);
-            for (row, value) in mask.into_iter().enumerate().filter(|&(_, value)| value != 0) {
-                if value != 1 {
-                    return Err(
-                        self.fault(format!("`{name}` holds {value}, but should be booleans"))
-                    );
-                }
+            for row in marked {
                 if let Some((other, _)) = MASKS.into_iter().find(|mask| mask.1 == parts[row]) {
                     return Err(self.fault(format!("row {row} is in both `{other}` and `{name}`")));
                 }
@@ -227,13 +263,17 @@ impl File<'_> {
         Ok(Some(Topology::new(nodes, &edges, weights.as_deref())?))
     }
 
-    fn describe(&self, rows: usize, level: Level) -> String {
-        use glassgraph_data::words::{counted, printable, some_of};
+    fn describe(&self, rows: usize, level: Level, labels: Option<&[u32]>) -> String {
         let is_known = |name: &&str| {
             layer_number(name).is_some() || PER_ROW.contains(name) || OTHERS.contains(name)
         };
         let (known, unknown): (Vec<_>, Vec<_>) = self.arrays.names().partition(is_known);
-        let rows = counted(rows, if level == Level::Graph { "graph" } else { "node" });
+        let mut rows = counted(rows, if level == Level::Graph { "graph" } else { "node" });
+        if let unlabelled @ 1.. =
+            labels.into_iter().flatten().filter(|&&own| own == UNKNOWN).count()
+        {
+            rows += &format!(" ({} with no label)", grouped(unlabelled));
+        }
         let ignored = if unknown.is_empty() {
             String::new()
         } else {

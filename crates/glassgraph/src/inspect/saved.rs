@@ -73,6 +73,7 @@ fn of_classifier(
         class_names: Some(labels.as_ref().map_or(&blueprint.class_names, |labels| &labels.names)),
         topology: Some(&topology),
         features: Some(&inputs.nodes),
+        degrees_only: blueprint.encoding.is_structural(),
     };
     let inspector = Inspector::new(graph.nodes(), task, &settings.analysis)?;
     let examined = Examined { classifier, graph: &graph, inspector: &inspector };
@@ -137,6 +138,7 @@ fn of_encoder(
         class_names: labels.map(|labels| &labels.names[..]),
         topology: topology.as_ref(),
         features: is_network.then_some(&inputs.nodes),
+        degrees_only: encoder.encoding().is_structural(),
     };
     let (inspector, last) = (
         Inspector::new(dataset.item_count(), task, &settings.analysis)?,

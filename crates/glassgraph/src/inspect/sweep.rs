@@ -1,7 +1,7 @@
 //! `inspect DATA`: classifiers at several depths, and experiments on the recommended one.
 
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use glassgraph_analysis::{
     DepthSweep, Depths, Detail, Experiments, History, Inspection, Inspector, Penalty, PenaltySweep,
@@ -49,15 +49,19 @@ pub(super) fn inspect(
         class_names: Some(&classes.names),
         topology: Some(&topology),
         features: Some(&inputs.nodes),
+        degrees_only: encoding.is_structural(),
         ..Task::default()
     };
-    let mut repeats = Vec::new();
+    let mut repeats: Vec<Repeat> = Vec::new();
     for (seed, parts) in &splits {
         let nodes = classes.codes.iter().copied().enumerate();
         let examples =
             nodes.filter(|&(node, class)| parts[node] == Part::Train && class != UNKNOWN).collect();
-        let inspector =
-            Inspector::new(graph.nodes(), Task { parts: Some(parts), ..task }, &settings.analysis)?;
+        let task = Task { parts: Some(parts), ..task };
+        let inspector = match repeats.first().filter(|_| *parts == splits[0].1) {
+            Some(first) => Arc::clone(&first.inspector),
+            None => Arc::new(Inspector::new(graph.nodes(), task, &settings.analysis)?),
+        };
         repeats.push(Repeat { seed: *seed, examples, inspector });
     }
     let checkpoints = Checkpoints::new(&workshop.output, &record.input, settings);
@@ -119,7 +123,8 @@ fn split(dataset: &Dataset, labels: &[u32], rule: SplitRule, seed: u64) -> Vec<P
             SplitRule::PerClass => per_class_split(labels, seed),
         };
     };
-    if given.contains(&Part::Validation) {
+    if given.iter().zip(labels).any(|(&part, &class)| part == Part::Validation && class != UNKNOWN)
+    {
         return given.clone();
     }
     let training = given

@@ -1,6 +1,6 @@
 //! Trains many classifiers side by side.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use glassgraph_analysis::Inspector;
 use glassgraph_data::Encoding;
@@ -30,7 +30,8 @@ pub(super) struct Trial {
 pub(super) struct Repeat<'a> {
     pub(super) seed: u64,
     pub(super) examples: Vec<(usize, u32)>,
-    pub(super) inspector: Inspector<'a>,
+    /// Shared by the seeds that have the same split.
+    pub(super) inspector: Arc<Inspector<'a>>,
 }
 
 /// One task, and every classifier that has been trained for it. Those are the checkpoint.

@@ -90,6 +90,7 @@ fn a_graph_classifier_with_one_logit_is_pooled() {
 #[test]
 fn arrays_that_do_not_fit_are_named() {
     let mask = |name| array(name, &[ROWS], |_| 1.0);
+    let labels = |values: [f32; 3]| array("labels", &[ROWS], |row| values[row % 3]);
     for (changes, words) in [
         (vec![array("labels", &[299], |_| 0.0)], "`labels` has 299 rows, but `layer_2` has 300"),
         (vec![array("layer_10", &[30, 4], |_| 0.0)], "`layer_10` has 30 rows"),
@@ -97,7 +98,13 @@ fn arrays_that_do_not_fit_are_named() {
         (vec![array("labels", &[ROWS, 3], |_| 0.0)], "`labels` has shape [300, 3]"),
         (vec![array("labels", &[ROWS], |_| 0.5)], "labels"),
         (vec![array("edge_index", &[2, 1], |_| 300.0)], "edge_index"),
-        (vec![array("val_mask", &[ROWS], |row| row as f32)], "should be booleans"),
+        (vec![array("val_mask", &[ROWS], |_| 2.0)], "should be 300 booleans"),
+        (vec![array("val_mask", &[299], |row| (row % 2) as f32)], "`val_mask` has 299 values"),
+        (vec![array("val_mask", &[1], |_| 300.0)], "row numbers below 300"),
+        (vec![labels([1.0, 2.0, 3.0])], "`labels` holds 1, 2, 3, and `logits` has 3 classes"),
+        (vec![labels([-1.0, 0.0, 1.0])], "`labels` holds -1, 0, 1, and `logits` has 3 classes"),
+        (vec![labels([-1.0, 1.0, 1.0])], "`labels` holds -1, 1"),
+        (vec![array("predictions", &[ROWS], |_| 3.0)], "`predictions` holds 3, but `logits` has 3"),
         (vec![mask("train_mask"), mask("test_mask")], "in both `train_mask` and `test_mask`"),
     ] {
         let mut arrays = classifier();
@@ -107,4 +114,27 @@ fn arrays_that_do_not_fit_are_named() {
     }
     sandbox(&[array("conv1", &[ROWS, 4], |_| 0.0)]).fail(INSPECT, 2, "it has: conv1");
     sandbox(&classifier()).fail(&format!("{INSPECT} --layers 3"), 2, "no layer 3");
+}
+
+#[test]
+fn a_mask_may_list_its_rows_and_unlabelled_rows_are_counted() {
+    let with = |mask| [classifier(), vec![mask]].concat();
+    let listed = with(array("test_mask", &[100], |at| (299 - at) as f32));
+    let marked = with(array("test_mask", &[ROWS], |row| f32::from(row >= 200)));
+    assert_eq!(inspect(&listed, ""), inspect(&marked, ""));
+    assert!(sandbox(&listed).run(INSPECT).contains("300 nodes (30 with no label)"));
+}
+
+#[test]
+fn thresholded_predictions_keep_the_ranking_of_their_logits() {
+    let rare = |row: usize| f32::from(row.is_multiple_of(20));
+    let arrays = [
+        layer("layer_1", ROWS, 2, |row| rare(row) as usize),
+        array("logits", &[ROWS], |row| rare(row) - 3.0),
+        array("predictions", &[ROWS], |row| f32::from(row % 10 == 0)),
+        array("labels", &[ROWS], rare),
+    ];
+    let fsam = inspect(&arrays, "");
+    assert_eq!(fsam["predicted_counts"][1], 30);
+    assert_eq!(fsam["test"]["average_precision"], 1.0);
 }

@@ -111,6 +111,8 @@ fn planted_faults_are_named() {
     let twins = |node| if node % 8 == 7 { "eel".into() } else { group(node) };
     let twins = findings(network(twins), "--depths 2 --config plain.toml");
     assert_eq!(kinds(&twins), ["entangled"]);
+    let message = twins["findings"][0]["message"].to_string();
+    assert!(message.contains(" untrained)") && message.contains("topology alone"), "{message}");
     assert_eq!(twins["findings"][0]["classes"], serde_json::json!(["dog", "eel"]));
     let shuffled = |node| group(fastrand::Rng::with_seed(node as u64).usize(..4));
     let shuffled = findings(network(shuffled), "--depths 2 --config plain.toml");
@@ -125,6 +127,15 @@ fn rare_labels_are_weighted_and_judged_by_average_precision() {
     assert_eq!(fsam["metric"], "average_precision");
     // Only a sixth of one group is positive, so an unweighted loss would hardly ever say so.
     assert!(fsam["predicted_counts"][1].as_u64().unwrap() > 25, "{}", fsam["predicted_counts"]);
+}
+
+#[test]
+fn a_network_without_features_is_told_to_get_some() {
+    let sandbox = network(group);
+    let rows = (0..600).map(|node| format!("n{node},{}\n", group(node)));
+    sandbox.write("nodes.csv", format!("id,label\n{}", rows.collect::<String>()));
+    let summary = sandbox.run(&format!("{SWEEP} --depths 1 --seeds 1 --config plain.toml -o out"));
+    assert!(summary.starts_with("The nodes have no features"), "{summary}");
 }
 
 #[test]
@@ -183,6 +194,7 @@ fn an_encoder_is_inspected_with_or_without_labels() {
         (&7.into(), &"graph".into(), &Value::Null)
     );
     assert!(fsam["layers"][2]["mean_abs_spearman"].is_f64());
+    assert!(fsam["diagnosis"].to_string().contains("ablation (needs a classifier and labels)"));
 }
 
 #[test]

@@ -71,6 +71,8 @@ pub struct Depth {
     pub topology_alone: Option<Estimate>,
     /// The sweep's metric for a linear probe of the untrained layer.
     pub untrained_probe: Option<Estimate>,
+    /// The sweep's metric for a linear probe of the input.
+    pub input_probe: Option<Estimate>,
     /// S before training.
     pub untrained_quality: Option<Estimate>,
     /// How often this depth is chosen when the seeds are resampled.
@@ -110,6 +112,8 @@ pub struct Step {
     pub score_change: Option<Estimate>,
     /// The change in S.
     pub quality_change: Option<Estimate>,
+    /// The change in the metric for a linear probe of the untrained layer: what depth gives for free.
+    pub untrained_change: Option<Estimate>,
     /// What they show.
     pub verdict: Verdict,
     /// How alike the two depths' communities are, averaged over seeds.
@@ -166,10 +170,9 @@ impl DepthSweep {
         let mut findings: Vec<Finding> =
             self.runs.0.iter().flat_map(|(&depth, seeds)| common_findings(depth, seeds)).collect();
         findings.extend(steps.iter().filter_map(|step| self.wrong_reasons(step, settings)));
-        let kinds =
-            findings.iter().filter(|own| own.depth == Some(recommended_depth)).map(|own| own.kind);
         let win_share = share_at(all.partition_point(|&depth| depth < recommended_depth));
-        let inconclusive = doubt(candidates.seeds(), win_share, kinds, settings);
+        let inconclusive =
+            doubt(&self.runs.0[&recommended_depth], candidates.seeds(), win_share, settings);
         Ok(Depths {
             recommended_depth,
             inconclusive,
@@ -209,6 +212,7 @@ impl DepthSweep {
             probe: estimate(&|run| metric.of_baseline(run.last.probe)),
             topology_alone: estimate(&|run| metric.of_baseline(run.topology_alone)),
             untrained_probe: estimate(&|run| metric.of_baseline(run.untrained_last?.probe)),
+            input_probe: estimate(&|run| metric.of_baseline(run.input_probe)),
             untrained_quality: estimate(&|run| run.untrained_last?.quality),
             win_share,
             // Each seed against the next is as telling as all pairs, and grows only linearly.
@@ -227,6 +231,7 @@ impl DepthSweep {
         let score_change = Estimate::new(scores, alpha);
         let quality_change =
             Estimate::new(after.differences(before, |run: &Run| run.last.quality), alpha);
+        let untrained = |run: &Run| metric.of_baseline(run.untrained_last?.probe);
         let changes = score_change.zip(quality_change).filter(|_| enough);
         let similarity = |(seed, run): (&u64, &Run)| {
             run.profiles.track(&after.0.get(seed)?.profiles, settings.tracking_threshold).similarity
@@ -236,6 +241,7 @@ impl DepthSweep {
             depths,
             score_change,
             quality_change,
+            untrained_change: Estimate::new(after.differences(before, untrained), alpha),
             verdict: changes.map_or(Verdict::Inconclusive, |(score, quality)| {
                 verdict(score, quality, settings.accuracy_margin)
             }),
@@ -248,11 +254,14 @@ impl DepthSweep {
         let ([from, to], quality) = (step.depths, step.quality_change?);
         let message = format!(
             "Depth {to} may be right for the wrong reasons: against depth {from}, {} changes by {} \
-             but semantic quality by {}. That shows entanglement; it does not prove that spurious \
+             but semantic quality by {}{}. That shows entanglement; it does not prove that spurious \
              features are used.",
             self.runs.metric().name(),
             step.score_change?.describe(points),
-            quality.describe(decimal)
+            quality.describe(decimal),
+            step.untrained_change.map_or(String::new(), |change| {
+                format!(", and untrained weights gain {}", points(change.mean))
+            })
         );
         let layer = Some(self.models[&to].1.last_layer().name.clone());
         let finding = Finding {
@@ -307,15 +316,13 @@ fn common_findings(depth: usize, seeds: &Seeds) -> Vec<Finding> {
         let having: Vec<_> =
             seeds.0.iter().filter(|(_, run)| run.findings.iter().any(|own| is_it(&own))).collect();
         let ((seed, run), count, all) = (having[0], having.len(), seeds.0.len());
+        let among = match all {
+            1 => String::new(),
+            _ => format!(", in {count} of {all} seeds, such as seed {seed}"),
+        };
         common.extend(run.findings.iter().filter(is_it).filter(|_| 2 * count >= all).map(|own| {
-            Finding {
-                depth: Some(depth),
-                message: format!(
-                    "Depth {depth}, in {count} of {all} seeds, such as seed {seed}: {}",
-                    own.message
-                ),
-                ..own.clone()
-            }
+            let message = format!("Depth {depth}{among}: {}", own.message);
+            Finding { depth: Some(depth), message, ..own.clone() }
         }));
     }
     common

@@ -57,7 +57,9 @@ impl PenaltySweep {
             || Error("judging the penalty needs the same seeds with and without it".into());
         let (plain, metric) = (self.0.0.get(&0).ok_or_else(unpaired)?, self.0.metric());
         let gains = self.0.0.range(1..).filter_map(|(&bits, seeds)| {
-            let gains = seeds.differences(plain, |run: &Run| metric.of(&run.validation));
+            // Where validation rows leave the metric undefined, the weakest penalty is tried.
+            let gains =
+                seeds.differences(plain, |run: &Run| metric.of(&run.validation).or(Some(0.0)));
             Some((bits, seeds, gains.len(), crate::stats::mean(gains)?))
         });
         let best = gains.reduce(|best, next| if next.3 > best.3 { next } else { best });

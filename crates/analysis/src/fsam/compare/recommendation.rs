@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::runs::Runs;
+use super::runs::{Run, Runs, Seeds};
 use crate::stats::interval::standard_error;
 use crate::stats::linear::arg_max;
 use crate::stats::mean;
-use crate::{Kind, Settings};
+use crate::{Metric, Settings};
 
 /// Why the recommended depth cannot be relied on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -14,6 +14,10 @@ use crate::{Kind, Settings};
 pub enum Doubt {
     /// Too few seeds were run at every depth.
     FewSeeds,
+    /// The training rows all have one class.
+    OneTrainingClass,
+    /// Too few validation rows are outside the commonest class.
+    FewValidationRows,
     /// Most models of that depth learnt nothing.
     NotTrained,
     /// Other depths often win when the seeds are resampled.
@@ -85,13 +89,22 @@ impl Candidates {
     }
 }
 
+/// `best` holds the recommended depth's runs, of which `seeds` are paired with all other depths.
 pub(super) fn doubt(
+    best: &Seeds,
     seeds: usize,
     win_share: Option<f64>,
-    mut kinds: impl Iterator<Item = Kind>,
     settings: &Settings,
 ) -> Option<Doubt> {
-    if kinds.any(|kind| kind == Kind::NotTrained) {
+    let mostly = |holds: &dyn Fn(&Run) -> bool| {
+        2 * best.0.values().filter(|run| holds(run)).count() >= best.0.len()
+    };
+    let skill = |run: &Run| run.validation.skill(run.metric == Metric::AveragePrecision);
+    if mostly(&|run| run.training_classes == Some(1)) {
+        Some(Doubt::OneTrainingClass)
+    } else if mostly(&|run| run.validation.minority_rows() < settings.verdict_rows) {
+        Some(Doubt::FewValidationRows)
+    } else if mostly(&|run| skill(run) < Some(settings.trained_skill)) {
         Some(Doubt::NotTrained)
     } else if seeds < settings.verdict_seeds {
         Some(Doubt::FewSeeds)

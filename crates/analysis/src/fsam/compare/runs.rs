@@ -9,10 +9,11 @@ use crate::fsam::tracking::Profiles;
 use crate::{Analysis, Estimate, Finding, Headline, Performance, Result, Scores};
 
 /// The measure by which models are chosen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Metric {
     /// The usual one.
+    #[default]
     Accuracy,
     /// The one for rare labels.
     AveragePrecision,
@@ -20,29 +21,31 @@ pub enum Metric {
 
 impl Metric {
     pub(crate) fn name(self) -> &'static str {
-        if self == Self::Accuracy { "accuracy" } else { "average precision" }
+        self.pick("accuracy", "average precision")
+    }
+
+    /// Whichever of two figures is this one.
+    pub(crate) fn pick<T>(self, accuracy: T, average_precision: T) -> T {
+        if self == Self::Accuracy { accuracy } else { average_precision }
     }
 
     pub(crate) fn of(self, scores: &Scores) -> Option<f64> {
-        if self == Self::Accuracy { Some(scores.accuracy) } else { scores.average_precision }
+        self.pick(Some(scores.accuracy), scores.average_precision)
     }
 
     pub(crate) fn of_baseline(self, performance: Option<Performance>) -> Option<f64> {
-        if self == Self::Accuracy {
-            Some(performance?.accuracy)
-        } else {
-            performance?.average_precision
-        }
+        self.pick(Some(performance?.accuracy), performance?.average_precision)
     }
 }
 
 impl Analysis {
-    /// Average precision if labels are rare and logits were given, and otherwise accuracy.
+    /// Average precision if labels are rare and logits were given, and otherwise accuracy. Test
+    /// rows have no say.
     pub fn metric(&self) -> Metric {
         let ranked = |scores: &Option<Scores>| {
             scores.as_ref().is_some_and(|own| own.average_precision.is_some())
         };
-        let usable = self.rare_labels && ranked(&self.validation) && ranked(&self.test);
+        let usable = self.rare_labels && (ranked(&self.training) || ranked(&self.validation));
         if usable { Metric::AveragePrecision } else { Metric::Accuracy }
     }
 }
@@ -51,6 +54,7 @@ impl Analysis {
 #[derive(Clone, Debug)]
 pub(super) struct Run {
     pub metric: Metric,
+    pub training_classes: Option<usize>,
     pub validation: Scores,
     pub test: Scores,
     pub last: Headline,
@@ -58,6 +62,7 @@ pub(super) struct Run {
     pub subset_quality: Option<f64>,
     pub overlap_correlation: Option<f64>,
     pub topology_alone: Option<Performance>,
+    pub input_probe: Option<Performance>,
     pub untrained_last: Option<Headline>,
     pub findings: Vec<Finding>,
     pub profiles: Profiles,
@@ -110,6 +115,7 @@ impl<K: Ord> Runs<K> {
         let last = analysis.last_layer();
         let run = Run {
             metric: analysis.metric(),
+            training_classes: analysis.training.as_ref().map(Scores::classes),
             validation,
             test,
             last: last.headline(),
@@ -120,6 +126,7 @@ impl<K: Ord> Runs<K> {
                 .as_ref()
                 .and_then(|test| Some(test.counts?.correlation)),
             topology_alone: analysis.topology_alone,
+            input_probe: analysis.input.as_ref().and_then(|input| input.probe),
             untrained_last: last.untrained,
             findings: analysis.findings.clone(),
             profiles: analysis.profiles.clone(),

@@ -5,9 +5,9 @@ use serde::Serialize;
 use crate::error::ensure;
 use crate::fsam::tracking::Profiles;
 use crate::stats::largest;
-use crate::{Analysis, Headline, Result, Scores, Settings, Tracking};
+use crate::{Analysis, Headline, Metric, Result, Scores, Settings, Tracking};
 
-/// Training accuracy must reach this before it can be said to have saturated.
+/// The training score must reach this before it can be said to have saturated.
 const FITTED: f64 = 0.9;
 
 /// Snapshots of one model. Add them with [`History::add`].
@@ -15,7 +15,9 @@ const FITTED: f64 = 0.9;
 pub struct History {
     /// Each snapshot, from the earliest.
     pub snapshots: Vec<Snapshot>,
-    /// Whether validation accuracy rose long after training accuracy had saturated.
+    /// What the snapshots are scored by.
+    pub metric: Metric,
+    /// Whether the validation score rose long after the training score had saturated.
     pub grokking: Option<Grokking>,
     #[serde(skip)]
     latest: (usize, Profiles),
@@ -28,10 +30,10 @@ pub struct Snapshot {
     pub epoch: usize,
     /// The training loss.
     pub loss: Option<f64>,
-    /// Accuracy on the training rows.
-    pub training_accuracy: Option<f64>,
-    /// Accuracy on the validation rows.
-    pub validation_accuracy: Option<f64>,
+    /// The metric on the training rows.
+    pub training_score: Option<f64>,
+    /// The metric on the validation rows.
+    pub validation_score: Option<f64>,
     /// The last layer's figures.
     #[serde(flatten)]
     pub last_layer: Headline,
@@ -42,9 +44,9 @@ pub struct Snapshot {
 /// Late generalisation.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Grokking {
-    /// When training accuracy saturated.
+    /// When the training score saturated.
     pub fitted_epoch: usize,
-    /// When validation accuracy had made nine tenths of its later rise.
+    /// When the validation score had made nine tenths of its later rise.
     pub generalised_epoch: usize,
     /// That rise.
     pub rise: f64,
@@ -67,12 +69,13 @@ impl History {
             before.is_none_or(|before| before.epoch < epoch && *rows == analysis.rows),
             "snapshots must be of the same rows, by rising epoch"
         );
-        let accuracy = |scores: &Option<Scores>| scores.as_ref().map(|scores| scores.accuracy);
+        self.metric = analysis.metric();
+        let score = |scores: &Option<Scores>| analysis.metric().of(scores.as_ref()?);
         self.snapshots.push(Snapshot {
             epoch,
             loss: loss.filter(|loss| loss.is_finite()),
-            training_accuracy: accuracy(&analysis.training),
-            validation_accuracy: accuracy(&analysis.validation),
+            training_score: score(&analysis.training),
+            validation_score: score(&analysis.validation),
             last_layer: analysis.last_layer().headline(),
             tracking: before
                 .map(|_| profiles.track(&analysis.profiles, settings.tracking_threshold)),
@@ -84,16 +87,16 @@ impl History {
 }
 
 fn grokking(snapshots: &[Snapshot], settings: &Settings) -> Option<Grokking> {
-    let best = largest(snapshots.iter().filter_map(|own| own.training_accuracy))
+    let best = largest(snapshots.iter().filter_map(|own| own.training_score))
         .filter(|&best| best >= FITTED)?;
     let fitted = snapshots
         .iter()
-        .position(|own| own.training_accuracy >= Some(best - settings.accuracy_margin))?;
-    let (fitted_epoch, start) = (snapshots[fitted].epoch, snapshots[fitted].validation_accuracy?);
-    let rise = snapshots.last()?.validation_accuracy? - start;
+        .position(|own| own.training_score >= Some(best - settings.accuracy_margin))?;
+    let (fitted_epoch, start) = (snapshots[fitted].epoch, snapshots[fitted].validation_score?);
+    let rise = snapshots.last()?.validation_score? - start;
     let generalised_epoch = snapshots[fitted..]
         .iter()
-        .find(|own| own.validation_accuracy >= Some(start + 0.9 * rise))?
+        .find(|own| own.validation_score >= Some(start + 0.9 * rise))?
         .epoch;
     let late = generalised_epoch as f64 >= settings.grokking_delay * fitted_epoch as f64;
     (late && rise >= settings.grokking_rise).then_some(Grokking {

@@ -162,15 +162,19 @@ impl Companions {
     }
 }
 
-/// The probe of the input, which may be too wide to hold densely.
-pub(in crate::fsam) fn probe_input(input: &Geometry, labelled: &Labelled) -> Option<Performance> {
-    let mut columns = Vec::from_iter(0..input.moments.len());
-    columns.sort_by(|&a, &b| input.moments[b].1.total_cmp(&input.moments[a].1));
+/// The probe of the input, which may be too wide to hold densely. `rows` decide which columns it reads.
+pub(in crate::fsam) fn probe_input(
+    input: Vectors,
+    rows: &[usize],
+    labelled: &Labelled,
+) -> Option<Performance> {
+    let (mut columns, moments) = (Vec::from_iter(0..input.width()), input.column_moments(rows));
+    columns.sort_by(|&a, &b| moments[b].1.total_cmp(&moments[a].1));
     columns.truncate(WIDEST_PROBED);
     let dense = |rows: &[usize]| {
-        let (mut values, mut zeros) = (Vec::new(), vec![0.0; input.moments.len()]);
+        let (mut values, mut zeros) = (Vec::new(), vec![0.0; input.width()]);
         for &row in rows {
-            input.vectors.with_row(row, &mut zeros, |own| {
+            input.with_row(row, &mut zeros, |own| {
                 values.extend(columns.iter().map(|&at| own[at] as f32))
             });
         }

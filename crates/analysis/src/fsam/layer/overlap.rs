@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::probing::Probing;
 use super::quality::ClassSets;
 use super::{Context, Neuron};
+use crate::Scores;
 use crate::stats::mantel::{Mantel, mantel};
 use crate::stats::moments::Moments;
 use crate::stats::{pairs, ratio};
@@ -24,10 +25,14 @@ pub struct Pair {
     pub separation: Option<f64>,
     /// The standard error that `separation` would have at 0.5.
     pub separation_error: Option<f64>,
+    /// `separation` before training.
+    pub untrained_separation: Option<f64>,
     /// Test rows of either that were taken for the other.
     pub mistakes: Option<usize>,
     /// Those as a share of both classes' test rows.
     pub mistake_rate: Option<f64>,
+    /// That share for label propagation.
+    pub topology_mistake_rate: Option<f64>,
     /// Edges between their labelled nodes.
     pub edges: Option<usize>,
     /// The neurons in both sets, from the most suspect down.
@@ -102,6 +107,10 @@ pub(super) fn describe_pairs(
         shared.sort_by(|a, b| b.suspicion.total_cmp(&a.suspicion));
         let (separation, separation_error) =
             probing.and_then(|probing| probing.separation(classes)).unzip();
+        let rate = |scores: &Scores| {
+            let rows = (b < scores.confusion.len()).then(|| scores.size(a) + scores.size(b))?;
+            ratio(scores.mistakes(classes) as f64, rows as f64)
+        };
         Pair {
             classes,
             jaccard: sets.jaccard(classes),
@@ -109,10 +118,10 @@ pub(super) fn describe_pairs(
             similarity: sets.similarity(classes),
             separation,
             separation_error,
+            untrained_separation: None,
             mistakes: context.test.map(|test| test.mistakes(classes)),
-            mistake_rate: context.test.and_then(|test| {
-                ratio(test.mistakes(classes) as f64, (test.size(a) + test.size(b)) as f64)
-            }),
+            mistake_rate: context.test.and_then(rate),
+            topology_mistake_rate: context.labelled.and_then(|own| rate(own.propagation.as_ref()?)),
             edges: context.labelled.and_then(|labelled| labelled.edges_between(classes)),
             shared,
         }

@@ -2,22 +2,23 @@
 
 use serde::Serialize;
 
-use crate::fsam::task::Labelled;
+use crate::fsam::task::{FEWEST_ROWS, Labelled};
 use crate::{Matrix, Predictions, Probe, Scores, roc_auc};
-
-/// Two classes' separation is undefined unless each has this many held-out rows.
-const FEWEST_ROWS: usize = 10;
 
 /// How a simple predictor does on the test rows that it did not learn from.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Performance {
     /// The share predicted rightly.
     pub accuracy: f64,
+    /// As in [`Scores::balanced_accuracy`].
+    pub balanced_accuracy: f64,
     /// As in [`Scores::average_precision`].
     pub average_precision: Option<f64>,
     /// From 0 for guessing to 1 for no mistakes: balanced accuracy or, with rare labels, ROC AUC,
     /// rescaled.
     pub skill: Option<f64>,
+    /// The standard error of that.
+    pub skill_error: f64,
 }
 
 impl Performance {
@@ -25,7 +26,9 @@ impl Performance {
         Self {
             accuracy: scores.accuracy,
             average_precision: scores.average_precision,
+            balanced_accuracy: scores.balanced_accuracy,
             skill: scores.skill(rare),
+            skill_error: skill_error(scores, rare),
         }
     }
 
@@ -42,6 +45,22 @@ impl Performance {
             Scores::new(&predictions, &labels, &Vec::from_iter(0..labels.len()), labelled.classes)?;
         Some(Self::new(&scores, labelled.rare))
     }
+}
+
+/// Takes recalls, or the ROC AUC, as shares of their classes' rows. A made-up hit and miss keep a
+/// perfect score on a few rows from looking certain.
+fn skill_error(scores: &Scores, rare: bool) -> f64 {
+    let variance = |share: f64, rows: usize| {
+        let share = (share * rows as f64 + 1.0) / (rows + 2) as f64;
+        share * (1.0 - share) / (rows + 2) as f64
+    };
+    if let Some(area) = scores.roc_auc.filter(|_| rare) {
+        return 2.0 * variance(area, scores.minority_rows()).sqrt();
+    }
+    let recalls = scores.recall.iter().enumerate();
+    let sum: f64 =
+        recalls.filter_map(|(class, &own)| Some(variance(own?, scores.size(class)))).sum();
+    sum.sqrt() / (scores.classes().max(2) - 1) as f64
 }
 
 /// A layer's probe, applied to the held-out rows.

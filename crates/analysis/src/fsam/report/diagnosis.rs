@@ -1,33 +1,22 @@
 //! The conclusions in plain words.
 
+use super::{experiments, faults};
+use crate::fsam::standing::Standing;
 use crate::fsam::words::{aside, count, decimal, list, percent, points, short_list};
-use crate::{
-    Ablation, Analysis, Depths, Doubt, Estimate, Experiments, Finding, History, Inspection,
-    Outcome, Penalty, Performance, Settings, Verdict, Width,
-};
+use crate::{Analysis, Depths, Doubt, Inspection, Settings, Verdict};
 
 pub(super) fn write(inspection: &Inspection) -> Vec<String> {
     let Inspection { model, sweep, experiments, settings, .. } = inspection;
+    let standing = sweep.as_ref().map_or_else(|| model.standing(), Depths::standing);
     let mut text = Vec::new();
+    text.extend(standing.as_ref().and_then(|standing| input_fault(model, standing)));
     text.extend(sweep.as_ref().map(|sweep| recommendation(sweep, settings)));
-    text.extend(faults(model, sweep.is_some()));
-    match sweep {
-        Some(sweep) => {
-            text.extend([sweep_performance(sweep), steps(sweep, settings)].into_iter().flatten())
-        }
-        None => text.extend(performance(model)),
-    }
+    text.extend(faults::write(inspection));
+    text.extend(performance(model, sweep.as_ref(), standing.as_ref()));
+    text.extend(sweep.as_ref().and_then(|sweep| steps(sweep, settings)));
     text.push(last_layer(model, sweep.as_ref()));
     text.extend(confusion(model, settings));
-
-    let Experiments { ablations, penalty, widths, history } = experiments;
-    if ablations.as_ref().is_some_and(Vec::is_empty) {
-        text.push("Nothing was ablated: no confused pair of classes shares a neuron.".into());
-    }
-    text.extend(ablations.iter().flatten().map(|own| ablation(model, own)));
-    text.extend(penalty.as_ref().map(retraining));
-    text.extend(widths.as_deref().map(|widths| width_sweep(widths, settings)));
-    text.extend(history.as_ref().map(snapshots));
+    text.extend(experiments::write(model, experiments, settings));
 
     let (rows, noun) = (model.rows, model.row_noun());
     if let Some(sample) =
@@ -44,6 +33,26 @@ pub(super) fn write(inspection: &Inspection) -> Vec<String> {
     text
 }
 
+/// A cause that lies in the data, and that no depth or learning rate will mend.
+fn input_fault(model: &Analysis, standing: &Standing) -> Option<String> {
+    let (metric, own) = (model.metric().name(), percent(standing.own));
+    if standing.lacks_features() {
+        return Some(format!(
+            "The nodes have no features, so the model sees only their degrees, and these do not \
+             tell the classes apart: it reaches {own} {metric} where topology alone reaches {}. Add \
+             node features; `--features` with a column of names gives each node its own.",
+            percent(standing.topology?)
+        ));
+    }
+    let input = standing.input.filter(|_| standing.graph_hurts())?;
+    Some(format!(
+        "The graph hurts here: a linear model of the features alone reaches {} {metric}, against \
+         {own} with the graph. Use the features without it, or layers that keep a node's own \
+         features apart from its neighbours', as GraphSAGE does.",
+        percent(input)
+    ))
+}
+
 fn recommendation(sweep: &Depths, settings: &Settings) -> String {
     let (depth, seeds) = (sweep.recommended_depth, count(sweep.seeds, "seed"));
     let mut winners: Vec<(usize, f64)> =
@@ -54,7 +63,23 @@ fn recommendation(sweep: &Depths, settings: &Settings) -> String {
         winners.iter().map(|(depth, share)| format!("depth {depth} wins {:.0}%", 100.0 * share)),
         "and",
     );
+    let validation = sweep.recommended().model.validation.as_ref();
+    let rare = validation.map_or(0, |scores| scores.minority_rows());
     match sweep.inconclusive {
+        Some(Doubt::OneTrainingClass) => {
+            "Inconclusive: the training nodes all have one class, so no depth could learn another."
+                .into()
+        }
+        Some(Doubt::FewValidationRows) if rare == 0 => format!(
+            "Inconclusive: the validation nodes all have one class, so they cannot choose a depth; \
+             {depth} is only a fallback. Put some of each class among them."
+        ),
+        Some(Doubt::FewValidationRows) => format!(
+            "Inconclusive: depth {depth} is the best guess, but it rests on {} outside the \
+             commonest class, and a verdict needs {}.",
+            count(rare, "validation node"),
+            settings.verdict_rows
+        ),
         Some(Doubt::NotTrained) => {
             format!("Inconclusive: even the best depth, {depth}, learnt nothing that carries over.")
         }
@@ -72,120 +97,81 @@ fn recommendation(sweep: &Depths, settings: &Settings) -> String {
     }
 }
 
-/// The first finding of each kind in full, and where else that kind was found.
-fn faults(model: &Analysis, is_sweep: bool) -> Vec<String> {
-    if model.findings.is_empty() {
-        let checked = match (
-            model.test.is_some() && !model.predicted_by_probe,
-            model.predicted_counts.is_empty(),
-        ) {
-            (true, _) => {
-                "no layer has collapsed or died, no classes are entangled, and training worked"
-            }
-            (false, false) => "no layer has collapsed or died, and no classes look entangled",
-            (false, true) => "no layer has collapsed or died",
-        };
-        return vec![format!(
-            "No fault found{}: {checked}.",
-            if is_sweep { " in most seeds of any depth" } else { "" }
-        )];
+fn performance(
+    model: &Analysis,
+    sweep: Option<&Depths>,
+    standing: Option<&Standing>,
+) -> Option<String> {
+    let (test, metric, rows) = (model.test.as_ref()?, model.metric(), model.test_noun());
+    if metric.of(test).is_none() {
+        return Some(format!(
+            "The test {} all have one class, so {} is undefined on them.",
+            model.row_noun(),
+            metric.name()
+        ));
     }
-    let mut findings: Vec<&Finding> = model.findings.iter().collect();
-    findings
-        .sort_by_cached_key(|own| model.findings.iter().position(|first| first.kind == own.kind));
-    let place = |own: &&Finding| {
-        let classes = Some(own.classes.join(" / ").replace(char::is_control, " "))
-            .filter(|names| !names.is_empty());
-        let parts =
-            [classes.or(own.layer.clone()), own.depth.map(|depth| format!("depth {depth}"))];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(" at ")
+    let mut text = match sweep.map(Depths::recommended) {
+        Some(best) => format!(
+            "Depth {} reaches a mean {} of {} on {rows}.",
+            best.depth,
+            metric.name(),
+            best.score?.describe(percent)
+        ),
+        None => format!(
+            "{} reaches {} on {} {rows} (macro-F1 {}).",
+            if model.predicted_by_probe { "A linear probe of the last layer" } else { "The model" },
+            model.describe_scores(test),
+            test.rows,
+            decimal(test.macro_f1)
+        ),
     };
-    let paragraph = |kind: &[&Finding]| {
-        let (first, rest) = (&kind[0].message, &kind[1..]);
-        let others = short_list(rest.iter().map(place));
-        if rest.is_empty() { first.clone() } else { format!("{first} Likewise {others}.") }
-    };
-    findings.chunk_by(|a, b| a.kind == b.kind).map(paragraph).collect()
-}
-
-/// Sets what simpler predictors reach beside the model's `own` score.
-fn against(own: f64, baselines: [Option<f64>; 3]) -> String {
-    let names = [
-        "topology alone (label propagation)",
-        "a linear probe of untrained weights",
-        "a linear probe of the input features",
-    ];
-    let known: Vec<(&str, f64)> =
-        names.into_iter().zip(baselines).filter_map(|(name, score)| Some((name, score?))).collect();
-    let mut text = String::new();
-    if !known.is_empty() {
-        text += &format!(
-            " For comparison, {}.",
-            list(
-                known.iter().map(|(name, score)| format!("{name} reaches {}", percent(*score))),
-                "and"
-            )
-        );
+    text.extend(standing.and_then(Standing::comparison));
+    if let Some(rival) = standing.and_then(Standing::beaten_by) {
+        text += &format!(" So the model does no better than {rival}.");
     }
-    if let Some((name, _)) = known.iter().find(|baseline| baseline.1 >= own) {
-        text += &format!(" So the model does no better than {name}.");
+    if !model.held_out {
+        text += " These figures are not held out, so they may flatter the model.";
     }
-    text
+    Some(text)
 }
 
-fn performance(model: &Analysis) -> Option<String> {
-    let (test, metric) = (model.test.as_ref()?, model.metric());
-    let untrained = model.last_layer().untrained.and_then(|control| control.probe);
-    let baselines =
-        [model.topology_alone, untrained, model.input.as_ref().and_then(|input| input.probe)];
-    Some(format!(
-        "{} reaches {} on {} {} (macro-F1 {}).{}{}",
-        if model.predicted_by_probe { "A linear probe of the last layer" } else { "The model" },
-        model.describe(&Performance::new(test, model.rare_labels)),
-        test.rows,
-        model.test_noun(),
-        decimal(test.macro_f1),
-        against(metric.of(test)?, baselines.map(|baseline| metric.of_baseline(baseline))),
-        if model.held_out {
-            ""
-        } else {
-            " These figures are not held out, so they may flatter the model."
-        }
-    ))
-}
-
-fn sweep_performance(sweep: &Depths) -> Option<String> {
-    let (best, metric) = (sweep.recommended(), sweep.metric);
-    let mean = |estimate: Option<Estimate>| estimate.map(|own| own.mean);
-    let input = metric.of_baseline(best.model.input.as_ref().and_then(|input| input.probe));
-    Some(format!(
-        "Depth {} reaches a mean {} of {} on {}.{}",
-        best.depth,
-        metric.name(),
-        best.score?.describe(percent),
-        best.model.test_noun(),
-        against(best.score?.mean, [mean(best.topology_alone), mean(best.untrained_probe), input])
-    ))
-}
-
+/// Each step that shows something, beside its controls, and one sentence for the rest.
 fn steps(sweep: &Depths, settings: &Settings) -> Option<String> {
-    let steps = sweep.steps.iter().filter_map(|step| {
+    let metric = sweep.metric.name();
+    let telling = sweep.steps.iter().filter_map(|step| {
+        let (score, quality) = (step.score_change?.mean, step.quality_change?.mean);
         let verdict = match step.verdict {
-            Verdict::WrongReasons if step.quality_change?.mean > -settings.quality_margin => {
-                "more accurate and slightly less clean"
+            Verdict::WrongReasons if quality > -settings.quality_margin => {
+                "better but slightly less clean"
             }
             Verdict::WrongReasons => "possibly right for the wrong reasons",
-            Verdict::CleanerButLessAccurate => "cleaner but less accurate",
+            Verdict::CleanerButLessAccurate => "cleaner but worse",
             Verdict::Gain => "a consistent gain",
             Verdict::Loss => "a consistent loss",
-            Verdict::HiddenDegradation => "as accurate but less clean",
-            Verdict::Inconclusive => "inconclusive",
+            Verdict::HiddenDegradation => "as good but less clean",
+            Verdict::Inconclusive => return None,
         };
-        let quality = step.quality_change.map(|change| format!("quality {:+.2}", change.mean));
-        let changes = aside([step.score_change.map(|change| points(change.mean)), quality]);
-        Some(format!("{} to {} is {verdict}{changes}", step.depths[0], step.depths[1]))
+        let untrained =
+            step.untrained_change.map(|own| format!(", {} untrained", points(own.mean)));
+        let ([from, to], untrained) = (step.depths, untrained.unwrap_or_default());
+        Some(format!(
+            "{from} to {to} is {verdict} ({metric} {}{untrained}; quality {quality:+.2})",
+            points(score)
+        ))
     });
-    (!sweep.steps.is_empty()).then(|| format!("Going from depth {}.", list(steps, "and")))
+    let telling: Vec<String> = telling.collect();
+    if telling.is_empty() {
+        return sweep
+            .steps
+            .first()
+            .map(|_| "Each step from one depth to the next is inconclusive.".into());
+    }
+    let rest =
+        if telling.len() < sweep.steps.len() { " Other steps are inconclusive." } else { "" };
+    let topology = sweep.recommended().topology_alone.map_or(String::new(), |own| {
+        format!(", while topology alone stays at {}", percent(own.mean))
+    });
+    Some(format!("Going from depth {}{topology}.{rest}", list(telling, "and")))
 }
 
 fn last_layer(model: &Analysis, sweep: Option<&Depths>) -> String {
@@ -215,17 +201,14 @@ fn last_layer(model: &Analysis, sweep: Option<&Depths>) -> String {
     format!("In {}{which}, {}.", layer.name, list(figures.into_iter().flatten(), "and"))
 }
 
-fn columns(neurons: impl ExactSizeIterator<Item = usize>) -> String {
+pub(super) fn columns(neurons: impl ExactSizeIterator<Item = usize>) -> String {
     let noun = if neurons.len() == 1 { "neuron" } else { "neurons" };
     format!("{noun} {}", short_list(neurons.map(|column| column.to_string())))
 }
 
 fn confusion(model: &Analysis, settings: &Settings) -> Option<String> {
-    let layer = model.last_layer();
-    let mut pairs: Vec<_> =
-        model.confused_pairs.iter().filter_map(|&pair| layer.pair(pair)).collect();
-    pairs.sort_by_key(|pair| std::cmp::Reverse(pair.mistakes));
-    let pairs = pairs.into_iter().map(|pair| {
+    let (layer, validation) = (model.last_layer(), model.validation.as_ref()?);
+    let pairs = model.confused_pairs.iter().filter_map(|&pair| layer.pair(pair)).map(|pair| {
         let shared = match pair.shared.is_empty() {
             true => "no shared neuron".to_owned(),
             false => {
@@ -233,10 +216,11 @@ fn confusion(model: &Analysis, settings: &Settings) -> Option<String> {
             }
         };
         model.name_pair(pair.classes)
-            + &aside([pair.mistakes.map(|mistakes| count(mistakes, "mistake")), Some(shared)])
+            + &aside([Some(count(validation.mistakes(pair.classes), "mistake")), Some(shared)])
     });
     let pairs: Vec<String> = pairs.collect();
-    let mut text = format!("Most confused: {}.", pairs.join("; "));
+    let rows = if model.validation == model.test { "" } else { " in validation" };
+    let mut text = format!("Most confused{rows}: {}.", pairs.join("; "));
     let test = layer.overlap_test.as_ref()?;
     if let Some((overlap, p_value)) =
         test.counts.and_then(|counts| Some((counts.correlation, counts.p_value?)))
@@ -261,79 +245,4 @@ fn confusion(model: &Analysis, settings: &Settings) -> Option<String> {
         }
     }
     (!pairs.is_empty()).then_some(text)
-}
-
-fn outcome(outcome: Outcome) -> &'static str {
-    match outcome {
-        Outcome::Helped => "helped",
-        Outcome::Harmed => "did harm",
-        Outcome::Inconclusive => "was inconclusive",
-    }
-}
-
-fn ablation(model: &Analysis, ablation: &Ablation) -> String {
-    let ([was, now], [before, after]) = (ablation.mistakes, ablation.score);
-    let score = before
-        .zip(after)
-        .map(|(before, after)| format!("{} {}", model.metric().name(), points(after - before)));
-    format!(
-        "Silencing {} of {} {}: mistakes between {} went from {was} to {now}{}.",
-        columns(ablation.neurons.iter().copied()),
-        ablation.layer,
-        outcome(ablation.outcome),
-        model.name_pair(ablation.classes),
-        aside([
-            ablation.control_mistakes.map(|mean| format!("{mean:.1} for random neurons")),
-            score
-        ])
-    )
-}
-
-fn retraining(penalty: &Penalty) -> String {
-    let changes = [
-        penalty
-            .score_change
-            .map(|change| format!("{} {}", penalty.metric.name(), change.describe(points))),
-        penalty
-            .quality_change
-            .map(|change| format!("quality {}", change.describe(|value| format!("{value:+.2}")))),
-        penalty.mistakes_change.map(|change| {
-            format!(
-                "mistakes between the pairs {}",
-                change.describe(|value| format!("{value:+.1}"))
-            )
-        }),
-    ];
-    format!(
-        "Retraining with the overlap penalty (λ = {}, {}) {}: {}.",
-        penalty.strength,
-        count(penalty.seeds, "seed"),
-        outcome(penalty.outcome),
-        list(changes.into_iter().flatten(), "and")
-    )
-}
-
-fn width_sweep(widths: &[Width], settings: &Settings) -> String {
-    let each = widths.iter().filter_map(|own| {
-        let quality = aside([own.subset_quality.map(|quality| decimal(quality.mean))]);
-        Some(format!("{} at {}{quality}", percent(own.accuracy?.mean), own.width))
-    });
-    format!(
-        "Accuracy by width (and quality of {} random neurons): {}.",
-        settings.subset_neurons,
-        list(each, "and")
-    )
-}
-
-fn snapshots(history: &History) -> String {
-    match history.grokking {
-        Some(late) => format!(
-            "Grokking: training accuracy saturated at epoch {}, yet validation accuracy changed by {} \
-             after that, mostly by epoch {}.",
-            late.fitted_epoch,
-            points(late.rise),
-            late.generalised_epoch
-        ),
-        None => format!("No sign of grokking in {}.", count(history.snapshots.len(), "snapshot")),
-    }
 }

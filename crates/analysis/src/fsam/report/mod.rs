@@ -1,6 +1,8 @@
 //! The result of an inspection, as JSON, words, tables and graphs.
 
 mod diagnosis;
+mod experiments;
+mod faults;
 mod graphml;
 pub(super) mod table;
 mod tables;
@@ -74,6 +76,13 @@ impl Inspection {
         let has_graph = model.topology_alone.is_some()
             || model.layers.iter().any(|layer| layer.companions.dirichlet_energy.is_some());
         let live: usize = model.layers.iter().map(|layer| layer.live_neurons).sum();
+        let is_classifier = !model.predicted_by_probe && !model.predicted_counts.is_empty();
+        let for_ablation = match (last.untrained.is_some(), is_classifier, labelled) {
+            (false, ..) => "the model itself",
+            (true, true, _) => "labels",
+            (true, false, true) => "a classifier",
+            (true, false, false) => "a classifier and labels",
+        };
         let gaps = [
             (model.predicted_counts.is_empty(), "links to classes", "predictions or labels"),
             (!labelled, "accuracy, quality and probes", "labels"),
@@ -84,7 +93,7 @@ impl Inspection {
                 "edges",
             ),
             (last.untrained.is_none(), "untrained controls", "the model itself"),
-            (sweep.is_none() && experiments.ablations.is_none(), "ablation", "the model itself"),
+            (sweep.is_none() && experiments.ablations.is_none(), "ablation", for_ablation),
             (sweep.is_none(), "a recommended depth", "a sweep over depths"),
             (
                 live > settings.whole_model_neurons,

@@ -1,19 +1,19 @@
 //! The rules that turn one model's figures into named faults.
 
+mod layers;
+
 use serde::Serialize;
 
-use super::words::{count, decimal, list, percent};
+use self::layers::probe_skill;
+use super::task::FEWEST_ROWS;
+use super::words::{aside, count, decimal, list, percent, short_list};
 use crate::stats::{largest, mean};
-use crate::{Analysis, Layer, Pair, Scores, Settings};
+use crate::{Analysis, Layer, Pair, Performance, Scores, Settings};
 
-/// A class needs this many test rows before never being predicted is a finding.
-const FEWEST_ROWS: usize = 10;
 /// Labels clear two overlapping classes if the probe separates them this well.
 const CLEAR_SEPARATION: f64 = 0.9;
 /// With fewer live neurons, two classes' links can look alike by chance.
 const FEWEST_NEURONS: usize = 8;
-/// A layer of lower effective rank has one direction, whatever the number of classes.
-const ONE_DIRECTION: f64 = 1.5;
 /// Memorising the usual 60% of the labels gives less skill than this on all of them.
 const BEYOND_MEMORY: f64 = 0.7;
 
@@ -59,7 +59,7 @@ pub(super) fn find(analysis: &Analysis, settings: &Settings) -> Vec<Finding> {
     // A model that failed as a whole confuses every pair, and naming them would add nothing.
     let failed = not_trained.is_some() || collapses.last().is_some_and(Option::is_some);
     let holds_classes =
-        probe_skill(analysis.last_layer()).is_none_or(|skill| skill >= settings.trained_skill);
+        probe_skill(analysis.last_layer()).is_none_or(|skill| skill.0 >= settings.trained_skill);
     let never_predicted = rules.never_predicted();
     let harm = failed || never_predicted.is_some();
 
@@ -81,13 +81,42 @@ pub(super) fn find(analysis: &Analysis, settings: &Settings) -> Vec<Finding> {
     findings
 }
 
+/// What the evidence leaves open, a sentence each.
+pub(super) fn undecided(analysis: &Analysis, settings: &Settings) -> Vec<(Kind, String)> {
+    let (rules, rows) = (Rules { analysis, settings }, analysis.row_noun());
+    let has = |kind| analysis.findings.iter().any(|own| own.kind == kind);
+    let mut open = Vec::new();
+    if analysis.test.is_none() && rules.may_have_two_classes() && !has(Kind::Collapse) {
+        let narrow = analysis.layers.iter().filter(|layer| rules.is_narrow(layer));
+        let names: Vec<String> = narrow.map(|layer| layer.name.clone()).collect();
+        let sentence = format!(
+            "The neurons of {} span few directions, which is healthy with two classes and a \
+             collapse with many; labels would settle it.",
+            short_list(names.iter().cloned())
+        );
+        open.extend((!names.is_empty()).then_some((Kind::Collapse, sentence)));
+    }
+    if analysis.test.is_none() && rules.predicts_one_class() && !has(Kind::NotTrained) {
+        let sentence = format!(
+            "The model gives all {rows} one class: it may be untrained, or rank a rare class well \
+             and need a lower threshold; labels would settle it."
+        );
+        open.push((Kind::NotTrained, sentence));
+    }
+    if !analysis.small_classes.is_empty() && !has(Kind::NotTrained) {
+        let sentence = format!(
+            "Too small to judge for entanglement, with under {FEWEST_ROWS} {rows} to test on or \
+             none to learn from: {}.",
+            analysis.name_classes(&analysis.small_classes)
+        );
+        open.push((Kind::Entangled, sentence));
+    }
+    open
+}
+
 struct Rules<'a> {
     analysis: &'a Analysis,
     settings: &'a Settings,
-}
-
-fn probe_skill(layer: &Layer) -> Option<f64> {
-    layer.companions.probe?.skill
 }
 
 impl Rules<'_> {
@@ -113,97 +142,47 @@ impl Rules<'_> {
         scores.as_ref()?.skill(self.analysis.rare_labels)
     }
 
+    /// The skill from which classes are plainly held.
+    fn clear_skill(&self) -> f64 {
+        2.0 * self.settings.trained_skill
+    }
+
+    fn may_have_two_classes(&self) -> bool {
+        self.analysis.class_names.len() <= 2
+    }
+
+    /// What to try with one layer or with several, unless the input is to blame.
+    fn advice(&self, shallow: &'static str, deep: &'static str) -> &'static str {
+        match self.analysis.standing() {
+            Some(standing) if standing.lacks_features() => "Add node features.",
+            _ if self.analysis.layers.len() == 1 => shallow,
+            _ => deep,
+        }
+    }
+
     /// Whether the model itself gives every row one class.
     fn predicts_one_class(&self) -> bool {
         !self.analysis.predicted_by_probe
             && self.analysis.predicted_counts.contains(&self.analysis.rows)
     }
 
-    /// A layer that is constant throughout has collapsed instead.
-    fn dead_neurons(&self, layer: &Layer, share: f64) -> Option<Finding> {
-        let Layer {
-            name, dead_neurons: dead, constant_neurons: constant, rare_neurons: rare, ..
-        } = layer;
-        let (width, inactive) = (layer.neurons.len(), dead + constant + rare);
-
-        if inactive == 0 || *constant == width || (inactive as f64) < share * width as f64 {
-            return None;
-        }
-        let before = layer.untrained.map_or(String::new(), |control| {
-            format!(" Before training, {} were live.", control.live_neurons)
-        });
-        let message = format!(
-            "{inactive} of the {width} neurons in {name} do nothing ({dead} always zero, {constant} \
-             constant, {rare} almost never active).{before} Try a lower learning rate, less weight \
-             decay or fewer layers."
-        );
-        Some(self.finding(Kind::DeadNeurons, Some(layer), &[], message))
-    }
-
-    /// Low rank alone is no fault, since two classes need only one direction.
-    fn collapse(&self, at: usize) -> Option<Finding> {
-        let (settings, layer) = (self.settings, &self.analysis.layers[at]);
-        let (name, width) = (&layer.name, layer.neurons.len());
-        let rank = layer.companions.effective_rank.or(layer.companions.numerical_rank)?;
-        let survivors_only = self.dead_neurons(layer, settings.mostly_dead_share).is_some();
-        if rank > settings.collapse_rank.min(width as f64 / 2.0) || survivors_only {
-            return None;
-        }
-        let skill = probe_skill(layer);
-        let earlier = self.analysis.layers[..at]
-            .iter()
-            .filter_map(|layer| Some((layer, probe_skill(layer)?)));
-        let best = earlier
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-            .filter(|best| best.1 >= 2.0 * settings.trained_skill);
-        let fallen_from = best.filter(|best| {
-            skill.is_some_and(|skill| skill < (1.0 - settings.collapse_loss) * best.1)
-        });
-        // Neurons that each mark one of C classes perfectly already have a mean |ρ| of 2/C.
-        let classes = self.analysis.class_names.len();
-        let bar = settings.collapse_spearman.max(if classes > 0 {
-            2.0 / classes as f64 + 0.2
-        } else {
-            0.0
-        });
-        let redundant = layer.mean_abs_spearman.is_some_and(|rho| rho >= bar);
-        let last_says_nothing = at + 1 == self.analysis.layers.len() && self.predicts_one_class();
-        let looks_collapsed = redundant || rank < ONE_DIRECTION || last_says_nothing;
-        if fallen_from.is_none()
-            && !(looks_collapsed && skill.is_none_or(|skill| skill < 2.0 * settings.trained_skill))
-        {
-            return None;
-        }
-
-        let mut message =
-            format!("{name} has collapsed: its {width} neurons span about {rank:.1} directions");
-        if let Some(control) = layer.untrained.and_then(|control| control.effective_rank) {
-            message += &format!(" ({control:.1} before training)");
-        }
-        if let Some(rho) = layer.mean_abs_spearman {
-            message += &format!(", with a mean |ρ| of {}", decimal(rho));
-        }
-        if let Some((source, _)) = fallen_from {
-            let [now, then] = [layer, source]
-                .map(|layer| layer.companions.probe.map(|probe| self.analysis.describe(&probe)));
-            message += &format!(
-                ", and a linear probe reaches {} on it against {} on {}",
-                now?, then?, source.name
-            );
-        }
-        message += ". Use fewer layers, or add residual connections or normalisation.";
-        Some(self.finding(Kind::Collapse, Some(layer), &[], message))
-    }
-
     fn not_trained(&self) -> Option<Finding> {
         let analysis = Some(self.analysis).filter(|analysis| !analysis.predicted_by_probe)?;
         let message = match self.skill(&analysis.test) {
             Some(skill) if skill < self.settings.trained_skill => {
-                self.no_better_than_guessing(skill)?
+                let controls = analysis.standing().and_then(|mut standing| {
+                    standing.input = None;
+                    standing.comparison()
+                });
+                self.no_better_than_guessing(skill)? + &controls.unwrap_or_default()
             }
             // Without masks, a middling skill may be all memory.
             Some(skill) if analysis.held_out || skill >= BEYOND_MEMORY => return None,
             None if self.predicts_one_class() && analysis.test.is_none() => {
+                // A sound model of a rare class may flag nobody.
+                if self.may_have_two_classes() && analysis.last_layer().live_neurons > 0 {
+                    return None;
+                }
                 format!(
                     "The model looks untrained: it gives all {} the same class.",
                     analysis.row_noun()
@@ -216,23 +195,43 @@ impl Rules<'_> {
 
     fn no_better_than_guessing(&self, skill: f64) -> Option<String> {
         let (analysis, rows) = (self.analysis, self.analysis.row_noun());
-        let test = analysis.test.as_ref()?;
-        let result = format!(
-            "on {} it is little better than guessing ({} accuracy, against {} for always answering \
-             the commonest class)",
-            analysis.test_noun(),
-            percent(test.accuracy),
-            percent(test.majority)
-        );
-        if self.skill(&analysis.training) <= Some(skill + self.settings.trained_skill) {
+        let (test, training) = (analysis.test.as_ref()?, analysis.training.as_ref());
+        let error = Performance::new(test, analysis.rare_labels).skill_error;
+        // A few test rows may be unlucky.
+        let clear = Some(self.clear_skill());
+        if self.skill(&analysis.validation) >= clear && Some(skill + 2.0 * error) >= clear {
+            return None;
+        }
+        if training.is_some_and(|own| own.classes() == 1) {
             return Some(format!(
-                "The model did not learn: {result}. Check the learning rate, the depth and the labels."
+                "The model had nothing to learn from: all its training {rows} have one class. Put \
+                 some of each class among them."
             ));
         }
+        let guess = match (analysis.rare_labels, test.average_precision) {
+            (false, _) => test.majority,
+            (true, Some(_)) => (1.0 - test.majority) / (test.classes() - 1) as f64,
+            (true, None) => 1.0 / test.classes() as f64,
+        };
+        let result = format!(
+            "on {} it is little better than guessing ({}, against {} for always giving one answer)",
+            analysis.test_noun(),
+            analysis.describe_scores(test),
+            percent(guess)
+        );
+        if self.skill(&analysis.training) <= Some(skill + self.settings.trained_skill) {
+            let advice = self.advice(
+                "Check the learning rate, the features and the labels.",
+                "Check the learning rate, the depth and the labels.",
+            );
+            return Some(format!("The model did not learn: {result}. {advice}"));
+        }
+        let advice =
+            "Check that the labels are in the right order, and that the features bear on them.";
         Some(format!(
-            "The model has only memorised: it gets {} of its training {rows} right, but {result}. \
-             Check that the labels belong to these {rows}, in this order.",
-            percent(analysis.training.as_ref()?.accuracy)
+            "The model has only memorised: it reaches {} on its training {rows}, but {result}. {}",
+            analysis.describe_scores(training?),
+            self.advice(advice, advice)
         ))
     }
 
@@ -283,12 +282,21 @@ impl Rules<'_> {
         if let Some(overlap) = pair.soft_jaccard {
             message += &format!(" (soft overlap {})", decimal(overlap));
         }
+        let mixed_up = pair.mistake_rate.zip(pair.topology_mistake_rate).map(|(own, rival)| {
+            let (own, rival) = (percent(own), percent(rival));
+            format!(" The model takes one for the other in {own} of them, and topology alone in {rival}.")
+        });
         message += &match pair.separation {
             Some(area) => format!(
-                ", and a linear probe tells their {} apart with ROC AUC {} (0.5 is guessing). Check \
-                 that their features or neighbourhoods really differ.",
+                ", and a linear probe tells their {} apart with ROC AUC {}{}.{} Check that their \
+                 features or neighbourhoods really differ.",
                 analysis.test_noun(),
-                decimal(area)
+                decimal(area),
+                aside([
+                    Some("0.5 is guessing".into()),
+                    pair.untrained_separation.map(|area| format!("{} untrained", decimal(area)))
+                ]),
+                mixed_up.unwrap_or_default()
             ),
             None => ". There are too few labels to tell whether that costs accuracy.".into(),
         };
@@ -297,16 +305,31 @@ impl Rules<'_> {
 
     fn never_predicted(&self) -> Option<Finding> {
         let analysis = self.analysis;
-        let test = analysis.test.as_ref().filter(|_| !analysis.predicted_by_probe)?;
+        analysis.test.as_ref().filter(|_| !analysis.predicted_by_probe)?;
         let missed = |&class: &usize| {
-            analysis.predicted_counts[class] == 0 && test.size(class) >= FEWEST_ROWS
+            analysis.predicted_counts[class] == 0 && analysis.label_counts[class] >= FEWEST_ROWS
         };
         let classes: Vec<usize> = (0..analysis.class_names.len()).filter(missed).collect();
+        let is_unseen =
+            |&class: &usize| analysis.training.as_ref().is_some_and(|own| own.size(class) == 0);
+        let unseen: Vec<usize> = classes.iter().copied().filter(is_unseen).collect();
+        let advice = if !unseen.is_empty() {
+            format!(
+                "The training {} have none of {}.",
+                analysis.row_noun(),
+                analysis.name_classes(&unseen)
+            )
+        } else if analysis.rare_labels {
+            "Weight the loss, or lower the threshold.".into()
+        } else {
+            let advice = "Weight the loss, or widen the layers.";
+            self.advice(advice, advice).into()
+        };
         let message = format!(
-            "The model never predicts {}, the true class of {} {}. Weight the loss, or widen the layers.",
+            "The model never predicts {}, the true class of {} labelled {}. {advice}",
             list(classes.iter().map(|&class| analysis.name_class(class)), "or"),
-            classes.iter().map(|&class| test.size(class)).sum::<usize>(),
-            analysis.test_noun()
+            classes.iter().map(|&class| analysis.label_counts[class]).sum::<usize>(),
+            analysis.row_noun()
         );
         (!classes.is_empty()).then(|| self.finding(Kind::NeverPredicted, None, &classes, message))
     }
@@ -315,12 +338,13 @@ impl Rules<'_> {
     fn wrong_reasons(&self) -> Option<Finding> {
         let analysis = self.analysis;
         let skill = self.skill(&analysis.test).filter(|&skill| skill >= 0.5)?;
-        let held = largest(analysis.layers.iter().filter_map(probe_skill))?;
+        let probes = analysis.layers.iter().filter_map(probe_skill);
+        let held = largest(probes.map(|(skill, error)| skill + error))?;
         let message = format!(
-            "The model gets {} of {} right, yet a linear probe recovers under half of that skill \
+            "The model reaches {} on {}, yet a linear probe recovers under half of that skill \
              from any of these layers. Its answers rest on something else: a layer that was not \
              given, a skip connection or a leak.",
-            percent(analysis.test.as_ref()?.accuracy),
+            analysis.describe_scores(analysis.test.as_ref()?),
             analysis.test_noun()
         );
         (held < skill / 2.0)
