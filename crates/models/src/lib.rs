@@ -27,6 +27,7 @@ mod classifier;
 mod deletion;
 mod embedder;
 mod error;
+mod feature_priors;
 #[cfg(test)]
 mod fixture;
 mod method;

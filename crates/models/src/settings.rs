@@ -153,6 +153,8 @@ pub struct Keep {
     pub every: usize,
     /// The prior of keeping a feature, which does not change.
     pub features: f32,
+    /// The same for a feature that shows no relation to the graph, as noise does not.
+    pub unrelated_features: f32,
 }
 
 impl Keep {
@@ -217,7 +219,7 @@ impl Default for LossWeights {
 
 impl Default for Keep {
     fn default() -> Self {
-        Self { start: 0.9, end: 0.7, step: 0.1, every: 10, features: 0.5 }
+        Self { start: 0.9, end: 0.7, step: 0.1, every: 10, features: 0.5, unrelated_features: 0.02 }
     }
 }
 
@@ -261,6 +263,7 @@ impl Settings {
         require("augmenter.gate_scale", self.augmenter.gate_scale, 0.001..=100.0)?;
         require("augmenter.look_ahead", self.augmenter.look_ahead, 0.0..=1.0)?;
         require("keep.features", self.keep.features, 0.001..=0.999)?;
+        require("keep.unrelated_features", self.keep.unrelated_features, 0.001..=0.999)?;
         let lowest = LogPartition::LOWEST_TEMPERATURE;
         require("loss.temperature", self.loss.temperature, lowest..=100.0)?;
         require("keep.start", self.keep.start, 0.001..=0.999)?;

@@ -7,6 +7,7 @@ use glassgraph_nn::{Batch, BatchLimits, BatchSource, Noise, ShuffledGraphs, Whol
 use serde::{Deserialize, Serialize};
 
 use crate::embedder::Description;
+use crate::feature_priors::feature_priors;
 use crate::methods::{Step, adgcl, gsat, ingenious, mega};
 use crate::networks::Network;
 use crate::optimizer::Optimizer;
@@ -43,6 +44,7 @@ pub struct Trainer<'a> {
     classes: Option<Vec<u32>>,
     /// A row per graph, if the watchman is on.
     spectra: Option<Vec<[f32; EIGENVALUES]>>,
+    feature_priors: Vec<f32>,
     position: Position,
     /// The items of each step of this epoch.
     plan: Vec<Vec<usize>>,
@@ -92,6 +94,9 @@ impl<'a> Trainer<'a> {
             names = given.into();
         }
 
+        let graphs = if level == Level::Graph { &items[..] } else { &[0] };
+        let priors = settings.feature_gates.then(|| feature_priors(inputs, graphs, &settings.keep));
+
         let device = Device::flex();
         let source: Box<dyn BatchSource> = match level {
             Level::Graph => {
@@ -115,6 +120,7 @@ impl<'a> Trainer<'a> {
             source,
             classes,
             spectra,
+            feature_priors: priors.unwrap_or_default(),
             position: Position::default(),
             plan: vec![],
             ready: None,
@@ -144,7 +150,8 @@ impl<'a> Trainer<'a> {
         if self.plan.is_empty() {
             self.plan = self.source.plan(noise.branch(0));
         }
-        let Self { description, network, optimizer, source, classes, plan, .. } = self;
+        let Self { description, network, optimizer, source, classes, feature_priors, plan, .. } =
+            self;
         let (items, settings) = (&plan[number], &description.settings);
         let batch = self.ready.take().unwrap_or_else(|| source.batch(items));
         let spectra = self.spectra.as_ref().map(|spectra| {
@@ -153,8 +160,18 @@ impl<'a> Trainer<'a> {
         });
         let (level, noise) = (description.level, noise.branch(1 + number as u64));
         let (batch, losses) = (&*batch, Losses::default());
-        let mut step =
-            Step { settings, level, batch, items, spectra, epoch, noise, optimizer, losses };
+        let mut step = Step {
+            settings,
+            level,
+            batch,
+            items,
+            spectra,
+            feature_priors,
+            epoch,
+            noise,
+            optimizer,
+            losses,
+        };
         let learn = || match (network, classes) {
             (Network::Gated(network), None) => ingenious::step(network, &mut step),
             (Network::Gated(network), Some(classes)) => gsat::step(network, classes, &mut step),

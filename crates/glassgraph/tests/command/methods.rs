@@ -123,3 +123,24 @@ fn features_are_ranked_by_name_with_a_saved_model_too() {
     sandbox.run("embed water.smi --model out/model.safetensors -o new");
     assert!(sandbox.text("new/features.csv").contains("element=N,,0\n"));
 }
+
+#[test]
+fn noise_columns_rank_last() {
+    let (sandbox, mut rng) = (Sandbox::new(), fastrand::Rng::with_seed(0));
+    // Eight communities, each with a column that is higher in it, and two columns of noise.
+    let mut nodes = "id,c0,c1,c2,c3,c4,c5,c6,c7,noise_number,noise_flag\n".to_owned();
+    let mut edges = "source,target\n".to_owned();
+    for node in 0..400 {
+        let mut column = |at| format!("{:.3}", 2.0 * rng.f32() + f32::from(at == node / 50));
+        let columns: Vec<String> = (0..9).map(&mut column).collect();
+        writeln!(nodes, "n{node},{},{}", columns.join(","), rng.u8(..2)).unwrap();
+        for _ in 0..4 {
+            writeln!(edges, "n{node},n{}", node / 50 * 50 + rng.usize(..50)).unwrap();
+        }
+    }
+    sandbox.write("nodes.csv", nodes);
+    sandbox.write("edges.csv", edges);
+    sandbox.run("embed edges.csv --nodes nodes.csv --feature-gates --dim 16 -o out");
+    let ranked = sandbox.column("out/features.csv", 0);
+    assert!(ranked[8..].iter().all(|name| name.starts_with("noise")), "{ranked:?}");
+}

@@ -1,7 +1,7 @@
 //! The losses. Equation numbers are those of the INGENIOUS paper.
 
 use burn::tensor::Tensor;
-use glassgraph_nn::{Batch, LogPartition, column};
+use glassgraph_nn::{Batch, LogPartition, column, matrix};
 
 use crate::{Pairs, Reduction};
 
@@ -37,11 +37,19 @@ pub(super) fn negative(
     }
 }
 
-/// The divergence of each gate from the prior `keep`.
-pub(super) fn divergence(gates: Tensor<2>, keep: f32) -> Tensor<2> {
+/// The divergence of each gate from the prior of its column.
+fn divergence(gates: Tensor<2>, priors: &[f32]) -> Tensor<2> {
     let closed: Tensor<2> = 1.0 - gates.clone();
-    gates.clone() * (gates / keep + 1e-6).log()
-        + closed.clone() * (closed / (1.0 - keep + 1e-6) + 1e-6).log()
+    let row = |values| matrix(values, [1, priors.len()], &gates.device());
+    let (keep, drop) =
+        (row(priors.into()), row(priors.iter().map(|keep| 1.0 - keep + 1e-6).collect()));
+    gates.clone() * (gates / keep + 1e-6).log() + closed.clone() * (closed / drop + 1e-6).log()
+}
+
+/// The mean over nodes of the divergence of all their feature gates. It is a sum over features, so
+/// that opening one costs the same however many there are.
+pub(super) fn feature_info(gates: Tensor<2>, priors: &[f32]) -> Tensor<1> {
+    divergence(gates, priors).mean() * priors.len() as f32
 }
 
 /// The number of messages that each edge carries.
@@ -51,7 +59,7 @@ fn arcs(batch: &Batch) -> Vec<f32> {
 
 /// Equation 5: the mean over arcs of their gates' divergence.
 pub(super) fn info(gates: Tensor<2>, keep: f32, batch: &Batch) -> Tensor<1> {
-    let (divergence, arcs) = (divergence(gates, keep), column(arcs(batch), &batch.device));
+    let (divergence, arcs) = (divergence(gates, &[keep]), column(arcs(batch), &batch.device));
     (divergence * arcs.clone()).sum() / arcs.sum()
 }
 

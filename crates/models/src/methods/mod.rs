@@ -27,6 +27,8 @@ pub(crate) struct Step<'a> {
     pub(crate) items: &'a [usize],
     /// `[graphs, 10]`, if the watchman is on.
     pub(crate) spectra: Option<Tensor<2>>,
+    /// One for each feature, if they are gated.
+    pub(crate) feature_priors: &'a [f32],
     pub(crate) epoch: usize,
     pub(crate) noise: Noise,
     pub(crate) optimizer: &'a mut Optimizer,
@@ -88,7 +90,7 @@ impl Step<'_> {
             });
         let mut terms = vec![(Term::Info, info), (Term::Watchman, watchman)];
         if let Some(gates) = look.feature_gates.clone() {
-            terms.push((Term::FeatureInfo, Some(losses::divergence(gates, keep.features).mean())));
+            terms.push((Term::FeatureInfo, Some(losses::feature_info(gates, self.feature_priors))));
         }
         terms
     }

@@ -136,6 +136,7 @@ fn the_meta_gradient_is_the_exact_one() {
             batch: &Batch::new(inputs, &items, &Device::flex()),
             items: &items,
             spectra: None,
+            feature_priors: &[],
             epoch: 0,
             noise: Noise::new(1),
             optimizer: &mut Optimizer::new(0.0, 0.0),
