@@ -69,6 +69,11 @@ impl Prepared<'_> {
         let gates = gates.map(|gates| column(gates.into(), &self.device));
         self.encoder.forward(&self.input, gates, view, &mut Pass::Inference)
     }
+
+    /// The same under gates, `[edges, 1]`, whose gradient may be asked for.
+    pub(crate) fn under(&self, gates: Tensor<2>) -> Tensor<2> {
+        self.encoder.forward(&self.input, Some(gates), View::Positive, &mut Pass::Inference)
+    }
 }
 
 impl Embedder {

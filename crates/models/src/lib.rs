@@ -28,8 +28,10 @@ mod deletion;
 mod embedder;
 mod error;
 mod feature_priors;
+mod field;
 #[cfg(test)]
 mod fixture;
+mod influence;
 mod method;
 mod methods;
 mod networks;
@@ -46,6 +48,7 @@ pub use classifier::{
 pub use deletion::{Curve, Deletion, DeletionCurves, Strict, StrictTest, top_edges};
 pub use embedder::{Embedder, Embedding, FeatureImportance};
 pub use error::{Error, Result};
+pub use influence::{Explanation, Influence};
 pub use method::Method;
 pub use methods::{Losses, Term};
 pub use settings::{

@@ -220,6 +220,67 @@ fn the_encoder_under_the_scores_gives_the_vectors() {
 }
 
 #[test]
+fn nothing_far_from_a_node_changes_its_vector() {
+    let rng = &mut Rng::with_seed(9);
+    let mut path = Graph::random(rng, 60);
+    path.edges = (1..60).map(|node| ([node - 1, node], rng.u8(..3).into())).collect();
+    // Node 0 reaches node 6. The rest becomes another graph altogether.
+    let mut other = Graph::random(rng, 500);
+    other.nodes.iter_mut().for_each(|features| features[0] += 9.0);
+    other.edges.retain(|edge| edge.0.iter().all(|&node| node >= 6));
+    other.nodes[..7].copy_from_slice(&path.nodes[..7]);
+    other.edges.splice(..0, path.edges[..6].iter().copied());
+    let [path, other] = [path, other].map(|graph| network(graph, false));
+    let settings = all_settings().into_iter().chain([with_mode(SelectorMode::Node)]);
+    for settings in settings.filter(|settings| !settings.method.has_augmenter()) {
+        let model = train(&path, settings).unwrap();
+        let [before, after] = [&path, &other].map(|data| embed(&model, data));
+        assert_close(&after.vectors[..24], &before.vectors[..24]);
+        assert_close(&after.scores[..3], &before.scores[..3]);
+        assert_ne!(after.scores[3], before.scores[3]);
+    }
+}
+
+#[test]
+fn an_explanation_agrees_with_closing_edges_of_the_whole_network() {
+    // In the second, the field is too large for every link to be measured.
+    for (nodes, extra, directed) in [(60, 40, true), (500, 4000, false)] {
+        let rng = &mut Rng::with_seed(10);
+        let mut graph = Graph::random(rng, nodes);
+        graph.edges.extend((0..extra).map(|at| ([at % nodes, rng.u32(..nodes)], 1.0)));
+        let dataset = network(graph, directed);
+        let model = train(&dataset, settings()).unwrap();
+        let (inputs, whole) = (model.encoding().apply(&dataset).unwrap(), embed(&model, &dataset));
+        let found = model.explain(&inputs, 0).unwrap();
+        assert_close(&found.vector, &whole.vectors[..24]);
+        let movement = |is_closed: &dyn Fn(usize) -> bool| {
+            let gate = |(edge, &score)| if is_closed(edge) { 0.0 } else { score };
+            let gates: Vec<f32> = whole.scores.iter().enumerate().map(gate).collect();
+            let moved = model.encode(&inputs, Some(&gates));
+            moved.iter().zip(&found.vector).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt()
+        };
+
+        let links: Vec<_> = found.links.iter().map(|link| link.0).collect();
+        assert_close(&[movement(&|edge| links.iter().all(|link| link.number != edge))], &[0.0]);
+        assert_close(&[movement(&|_| true)], &[found.all_links as f32]);
+        assert!(links.is_sorted_by_key(|link| -link.movement) && links[0].measured);
+        assert_eq!(links.iter().all(|link| link.measured), directed);
+        for link in links.iter().take(10) {
+            assert_close(&[link.movement as f32], &[movement(&|edge| edge == link.number)]);
+        }
+        for link in links.iter().filter(|link| !link.measured).take(20) {
+            let ratio = link.movement as f32 / movement(&|edge| edge == link.number);
+            assert!((0.5..2.0).contains(&ratio), "{ratio}");
+        }
+        for node in found.neighbours.iter().take(10) {
+            let touches =
+                |edge: usize| dataset.graphs.edges()[edge].contains(&(node.number as u32));
+            assert_close(&[node.movement as f32], &[movement(&touches)]);
+        }
+    }
+}
+
+#[test]
 fn graphs_outside_the_examples_change_nothing() {
     let graphs = collection(&mut Rng::with_seed(7));
     let (all, odd) = (dataset(&graphs, false), Vec::from_iter((1..graphs.len()).step_by(2)));

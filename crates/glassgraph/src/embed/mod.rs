@@ -14,6 +14,7 @@ use glassgraph_models::{
 };
 use serde_json::json;
 
+pub(crate) use self::summary::augmenter_note;
 use self::supervision::Supervision;
 use crate::input::{read_model, set_level};
 use crate::output::Output;

@@ -1,6 +1,7 @@
 use std::fmt;
 
 use glassgraph_data::words::{counted, printable, some_of};
+use glassgraph_models::Method;
 
 use super::{EmbedRun, Recipe, item_noun};
 use crate::output::table_name;
@@ -42,12 +43,7 @@ impl fmt::Display for EmbedRun {
             path("embeddings").display(),
             path("edges").display()
         )?;
-        if method.has_augmenter() {
-            writeln!(
-                out,
-                "The scores are those of {method}'s augmenter; its vectors use every edge in full."
-            )?;
-        }
+        augmenter_note(method).iter().try_for_each(|note| writeln!(out, "{note}"))?;
         if self.predicted.is_some() {
             writeln!(out, "Predictions are in {}.", job.output.join(PREDICTIONS).display())?;
         }
@@ -57,4 +53,11 @@ impl fmt::Display for EmbedRun {
         }
         Ok(())
     }
+}
+
+/// A warning that a method's scores are not what its vectors were made from, if they are not.
+pub(crate) fn augmenter_note(method: Method) -> Option<String> {
+    method.has_augmenter().then(|| {
+        format!("The scores are those of {method}'s augmenter; its vectors use every edge in full.")
+    })
 }

@@ -19,9 +19,10 @@ pub use self::metrics::{
     Baseline, Faithfulness, Figures, KeptEdges, Metrics, Probing, RunAgreement, StrictDeletion,
     Task,
 };
-use self::saved::{Origin, Saved};
+use self::saved::Saved;
 pub use self::settings::{EvaluateSettings, Metric, ProbeSplit, Sampling, VectorKind};
 use crate::output::{Output, json};
+use crate::reopen::Origin;
 use crate::{Error, Observer, Result};
 
 const METRICS: &str = "metrics.json";
@@ -127,7 +128,7 @@ pub fn evaluate(job: &EvaluateJob, observer: &dyn Observer) -> Result<EvaluateRu
         seen.push(place);
         let output = Output::amend(folder, METRICS)?;
         output.begin(observer, "Reading")?;
-        runs.push(Saved::open(folder, Origin::of(folder)?, job)?);
+        runs.push(Saved::open(folder, job)?);
         outputs.push(output);
     }
     let agreement = agreement(&runs)?;

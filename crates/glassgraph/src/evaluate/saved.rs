@@ -5,77 +5,14 @@ use std::path::{Path, PathBuf};
 use glassgraph_data::write::Format;
 use glassgraph_data::{Dataset, ReadOptions, read_npy, read_scores, read_vectors};
 use glassgraph_models::{Embedder, Embedding};
-use serde::Deserialize;
 
 use super::{Embedded, EvaluateJob};
-use crate::input::{Provenance, read_model, set_level};
-use crate::output::{MODEL, RECORD, table_name};
+use crate::output::{RECORD, table_name};
+use crate::reopen::{Moved, Reopened};
 use crate::{Error, Result};
 
 /// Another processor rounds differently, and so does a spreadsheet.
 const ROUNDING: f32 = 1e-3;
-
-/// The part of a run's record that leads back to its input.
-#[derive(Deserialize)]
-pub(super) struct Origin {
-    path: PathBuf,
-    hash: String,
-    options: ReadOptions,
-    #[serde(skip)]
-    is_training_data: bool,
-}
-
-impl Origin {
-    pub(super) fn of(folder: &Path) -> Result<Self> {
-        let path = folder.join(RECORD);
-        let missing = |_| {
-            Error::in_file(folder, format!("it has no {RECORD}; name a folder that embed wrote"))
-        };
-        let damaged = |cause| Error::in_file(&path, format!("it is damaged: {cause}"));
-        let record: serde_json::Value =
-            serde_json::from_slice(&std::fs::read(&path).map_err(missing)?).map_err(damaged)?;
-        if record["command"] != "embed" {
-            return Err(Error::in_file(
-                folder,
-                "only a run of embed can be evaluated, and this is none",
-            ));
-        }
-        let origin = Self::deserialize(&record["input"]).map_err(damaged)?;
-        Ok(Self { is_training_data: record["model"].is_null(), ..origin })
-    }
-
-    /// Takes the places that the job gives. A table that has moved is looked for beside the data.
-    fn relocate(&mut self, job: &EvaluateJob) -> Result<()> {
-        let gone = |path: &Path, option: &str| {
-            Error::in_file(
-                path,
-                format!(
-                    "this input of the run is no longer there; say where it is with {option} PATH"
-                ),
-            )
-        };
-        match &job.data {
-            Some(data) => self.path = data.clone(),
-            None if !self.path.exists() => return Err(gone(&self.path, "--data")),
-            None => {}
-        }
-        let ReadOptions { nodes, graphs, .. } = &mut self.options;
-        for (option, given, table) in
-            [("--nodes", &job.nodes, nodes), ("--graphs", &job.graphs, graphs)]
-        {
-            match (given, table.as_ref().filter(|path| !path.exists())) {
-                (Some(_), _) => table.clone_from(given),
-                (None, Some(old)) => {
-                    let beside = self.path.with_file_name(old.file_name().unwrap_or_default());
-                    *table =
-                        Some(beside.exists().then_some(beside).ok_or_else(|| gone(old, option))?);
-                }
-                (None, None) => {}
-            }
-        }
-        Ok(())
-    }
-}
 
 /// A run, as its files have it.
 pub(super) struct Saved {
@@ -90,24 +27,10 @@ pub(super) struct Saved {
 }
 
 impl Saved {
-    pub(super) fn open(folder: &Path, mut origin: Origin, job: &EvaluateJob) -> Result<Self> {
-        origin.relocate(job)?;
-        let Origin { path, hash, options, is_training_data } = origin;
-        let model = read_model(&folder.join(MODEL), Embedder::from_bytes)?;
-        let is_named = job.data.is_some() || job.nodes.is_some() || job.graphs.is_some();
-        let ask = |cause: &str| {
-            let problem = format!(
-                "this input has changed since the run{cause}; pass the data that was embedded with --data PATH"
-            );
-            Error::in_file(&path, problem)
-        };
-        let mut dataset = glassgraph_data::read(&path, &options, Some(model.encoding()))
-            .map_err(|cause| if is_named { cause.into() } else { ask(&format!(" ({cause})")) })?;
-        let has_changed = Provenance::new(&path, &dataset.reading.files, None)?.hash != hash;
-        if has_changed && !is_named {
-            return Err(ask(""));
-        }
-        set_level(&mut dataset, model.level(), &path)?;
+    pub(super) fn open(folder: &Path, job: &EvaluateJob) -> Result<Self> {
+        let moved = Moved { data: &job.data, nodes: &job.nodes, graphs: &job.graphs };
+        let Reopened { path, options, dataset, model, has_changed, is_training_data } =
+            Reopened::new(folder, moved)?;
         let fresh = model.embed(&model.encoding().apply(&dataset)?)?;
         let not_embedded = |cause: &str| {
             Error::in_file(&path, format!("this is not the data that was embedded: {cause}"))

@@ -144,3 +144,53 @@ fn noise_columns_rank_last() {
     let ranked = sandbox.column("out/features.csv", 0);
     assert!(ranked[8..].iter().all(|name| name.starts_with("noise")), "{ranked:?}");
 }
+
+#[test]
+fn a_node_is_explained_by_its_own_stretch_of_the_ring() {
+    let sandbox = Sandbox::new();
+    write_rings(&sandbox, ring);
+    sandbox.run(&format!("embed edges.csv --nodes nodes.csv --label ring {SMALL} -o out"));
+    let explain = |more: &str| -> serde_json::Value {
+        serde_json::from_str(&sandbox.run(&format!("explain out n10 --json {more}"))).unwrap()
+    };
+    let found = explain("");
+    let vector: Vec<f32> = serde_json::from_value(found["vector"].clone()).unwrap();
+    assert_close(&vector, &sandbox.vectors("out")[10]);
+    let neighbours = found["neighbours"].as_array().unwrap().iter();
+    let mut hops: Vec<_> =
+        neighbours.map(|node| format!("{} {}", node["id"], node["hops"])).collect();
+    hops.sort();
+    assert_eq!(hops.join(",").replace('"', ""), "n11 1,n12 2,n13 3,n7 3,n8 2,n9 1");
+    let (links, rows) = (found["links"].as_array().unwrap(), sandbox.rows("out/edges.csv"));
+    assert_eq!(links.len(), 6);
+    for link in links {
+        let row = rows.iter().find(|row| link["source"] == row[0] && link["target"] == row[1]);
+        assert_close(
+            &[link["score"].as_f64().unwrap() as f32],
+            &[row.unwrap()[2].parse().unwrap()],
+        );
+    }
+    assert!(sandbox.run("explain out n10").contains("6 links and 6 other nodes"));
+    sandbox.fail("explain out nobody", 2, "no node has the id `nobody`");
+
+    sandbox.write("edges.csv", sandbox.text("edges.csv") + "n20,n30\nn1,n25\n");
+    sandbox.fail("explain out n10", 2, "--data");
+    let changed = explain("--data edges.csv");
+    assert_eq!((&changed["links"], &changed["vector"]), (&found["links"], &found["vector"]));
+    assert!(changed["notes"][0].as_str().unwrap().contains("differs"));
+}
+
+#[test]
+fn a_graph_is_explained_by_its_edges() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("embed molecules.csv {SMALL} -o out"));
+    let found: serde_json::Value =
+        serde_json::from_str(&sandbox.run("explain out nitroethane --json")).unwrap();
+    let links = found["links"].as_array().unwrap().iter();
+    let scores: Vec<f32> = links.map(|link| link["score"].as_f64().unwrap() as f32).collect();
+    let rows = sandbox.rows("out/edges.csv").into_iter().filter(|row| row[0] == "nitroethane");
+    let mut saved: Vec<f32> = rows.map(|row| row[3].parse().unwrap()).collect();
+    saved.sort_by(|a, b| b.total_cmp(a));
+    assert_close(&scores, &saved);
+    assert!(sandbox.run("explain out water").contains("has no links"));
+}

@@ -1,7 +1,5 @@
 //! The paper's faithfulness: close the gates of more and more edges, and watch the vectors move.
 
-use std::collections::HashMap;
-
 use burn::tensor::Device;
 use glassgraph_data::{Graphs, Incidence, Inputs, Level};
 use glassgraph_nn::{Batch, BatchLimits, Noise, to_vec};
@@ -10,6 +8,7 @@ use serde::Serialize;
 
 use super::{length, ranked};
 use crate::Embedder;
+use crate::field::{Field, excerpt, push_piece};
 
 const STEPS: usize = 30;
 /// Small enough that all steps of a batch stay in one core's cache.
@@ -68,12 +67,13 @@ impl<'a> Deletion<'a> {
                 break;
             }
             let (own_nodes, own_edges) = match &links {
-                Some(links) => field(links, item, model.settings().layers),
+                Some(links) => {
+                    let field = Field::new(links, item, model.settings().layers);
+                    (field.nodes, field.edges)
+                }
                 None => (all.node_range(item).collect(), all.edge_range(item).collect()),
             };
-            let places: HashMap<usize, u32> = own_nodes.iter().copied().zip(0..).collect();
-            let ends = |&edge: &usize| all.edges()[edge].map(|node| places[&(node as usize)]);
-            pieces.push(own_nodes.len(), own_edges.iter().map(ends));
+            push_piece(&mut pieces, all, &own_nodes, &own_edges);
             nodes.extend(own_nodes);
             edges.extend(own_edges);
         }
@@ -115,13 +115,7 @@ impl<'a> Deletion<'a> {
             return vec![Vec::new(); rankings.len()];
         }
         let own = |values: &[f32]| edges.iter().map(|&edge| values[edge]).collect::<Vec<_>>();
-        let inputs = Inputs {
-            graphs: &graphs,
-            nodes: self.inputs.nodes.select(nodes),
-            edges: self.inputs.edges.as_ref().map(|features| features.select(edges)),
-            weights: self.inputs.weights.as_deref().map(own),
-            unseen: Vec::new(),
-        };
+        let inputs = excerpt(&graphs, self.inputs, nodes, edges);
         let every: Vec<usize> = (0..graphs.len()).collect();
         let prepared = self.model.prepare(&Batch::new(&inputs, &every, &Device::flex()));
         let intact = to_vec(prepared.encode(Some(&own(scores))));
@@ -156,24 +150,6 @@ impl<'a> Deletion<'a> {
         };
         rankings.iter().map(walk).collect()
     }
-}
-
-/// The nodes within `hops` of `centre`, which comes first, and the edges that can carry a message
-/// to it in that many layers.
-fn field(links: &Incidence, centre: usize, hops: usize) -> (Vec<usize>, Vec<usize>) {
-    let (mut nodes, mut edges, mut done) = (vec![centre], Vec::new(), 0);
-    let mut seen = std::collections::HashSet::from([centre]);
-    for _ in 0..hops {
-        for at in std::mem::replace(&mut done, nodes.len())..nodes.len() {
-            for [other, edge] in links.of(nodes[at]).iter().map(|link| link.map(|at| at as usize)) {
-                edges.push(edge);
-                nodes.extend(seen.insert(other).then_some(other));
-            }
-        }
-    }
-    edges.sort_unstable();
-    edges.dedup();
-    (nodes, edges)
 }
 
 /// The mean distance between two sets of rows, and the distance between their sums.

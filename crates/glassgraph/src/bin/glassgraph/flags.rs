@@ -39,6 +39,8 @@ pub enum Command {
     Embed(Box<Embed>),
     /// Score a finished run, beside trivial baselines
     Evaluate(Box<crate::evaluate::Evaluate>),
+    /// Rank the links and neighbours that made one vector
+    Explain(crate::explain::Explain),
     /// Diagnose a GNN layer by layer, and find how deep it should be
     Inspect(Box<Inspect>),
     /// Look at, generate or download data

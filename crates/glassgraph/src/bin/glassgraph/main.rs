@@ -1,6 +1,7 @@
 //! The `glassgraph` command: flags in, one call to the library, a summary out.
 
 mod evaluate;
+mod explain;
 mod flags;
 mod resolve;
 mod terminal;
@@ -51,6 +52,10 @@ fn run(command: Command, terminal: &Terminal) -> Result<String> {
         }
         Command::Evaluate(flags) => {
             glassgraph::evaluate(&flags.job()?, terminal.catch_interrupt())?.to_string()
+        }
+        Command::Explain(flags) => {
+            let (json, found) = (flags.json, glassgraph::explain(&flags.job())?);
+            if json { format!("{:#}\n", serde_json::json!(found)) } else { found.to_string() }
         }
         Command::Inspect(flags) => {
             glassgraph::inspect(&flags.job()?, terminal.catch_interrupt())?.to_string()

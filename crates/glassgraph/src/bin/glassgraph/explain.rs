@@ -1,0 +1,39 @@
+//! The flags of `explain`, and the job that they make.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use glassgraph::ExplainJob;
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  glassgraph explain out ann
+  glassgraph explain out 17 --json --data moved/edges.csv")]
+pub struct Explain {
+    /// A folder that embed wrote
+    #[arg(value_name = "DIR")]
+    run: PathBuf,
+    /// The id of a node or, in a collection, of a graph
+    #[arg(allow_negative_numbers = true)]
+    id: String,
+    /// Print every link and neighbour, as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// The data that was embedded
+    #[arg(long, value_name = "PATH", help_heading = "If the input has moved or changed")]
+    data: Option<PathBuf>,
+    /// Its node table
+    #[arg(long, value_name = "FILE", help_heading = "If the input has moved or changed")]
+    nodes: Option<PathBuf>,
+    /// Its graph table
+    #[arg(long, value_name = "FILE", help_heading = "If the input has moved or changed")]
+    graphs: Option<PathBuf>,
+}
+
+impl Explain {
+    pub fn job(self) -> ExplainJob {
+        let Self { run, id, data, nodes, graphs, .. } = self;
+        ExplainJob { run, id, data, nodes, graphs }
+    }
+}
