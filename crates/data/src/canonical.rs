@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use crate::{Features, Graphs, Inputs, Level, SparseRows};
+use crate::{Features, Graphs, Inputs, Level};
 
 /// The visits to nodes and edges that one graph may cost, and the range of rounds that this allows.
 /// Nodes that are still alike after that keep the order of their file.
@@ -50,8 +50,8 @@ impl Canonical {
     pub fn inputs(&self, inputs: &Inputs) -> Inputs<'_> {
         Inputs {
             graphs: &self.graphs,
-            nodes: gather(&inputs.nodes, &self.old_nodes),
-            edges: inputs.edges.as_ref().map(|edges| gather(edges, &self.old_edges)),
+            nodes: inputs.nodes.select(&self.old_nodes),
+            edges: inputs.edges.as_ref().map(|edges| edges.select(&self.old_edges)),
             weights: inputs
                 .weights
                 .as_ref()
@@ -67,16 +67,6 @@ impl Canonical {
         old.iter().enumerate().for_each(|(new, &old)| places[old] = new);
         places
     }
-}
-
-fn gather(features: &Features, rows: &[usize]) -> Features {
-    if let &Features::Dense { width, ref values } = features {
-        let values = rows.iter().flat_map(|row| &values[row * width..][..width]).copied().collect();
-        return Features::Dense { width, values };
-    }
-    let mut gathered = SparseRows::new(features.width());
-    rows.iter().for_each(|&row| gathered.push_row(features.row(row)));
-    Features::Sparse(gathered)
 }
 
 /// One graph in order.

@@ -33,6 +33,7 @@ mod observer;
 mod output;
 mod predictions;
 mod record;
+mod reproduce;
 
 pub use demo::{Demo, demo};
 pub use embed::{EmbedJob, EmbedRun, Recipe, embed};
@@ -49,3 +50,4 @@ pub use inspect::{
     DepthChoice, InspectJob, InspectRun, InspectSettings, SplitRule, Subject, inspect,
 };
 pub use observer::{Observer, Progress, Silent};
+pub use reproduce::{ReproduceJob, ReproduceRun, reproduce};

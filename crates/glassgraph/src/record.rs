@@ -113,12 +113,13 @@ impl Stopwatch {
     pub(crate) fn lap(&self, stage: &str) {
         let (last, laps) = &mut *self.laps.lock().expect("no holder of the lock panics");
         let before = laps.get(stage).and_then(Value::as_f64).unwrap_or(0.0);
-        let now = self.total();
+        let now = self.started.elapsed().as_secs_f64();
         laps.insert(stage.into(), json!(before + now - std::mem::replace(last, now)));
     }
 
+    /// Up to the last lap.
     pub(crate) fn total(&self) -> f64 {
-        self.started.elapsed().as_secs_f64()
+        self.laps.lock().expect("no holder of the lock panics").0
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Estimate {
 
 impl Estimate {
     /// The mean of `values`, whose interval misses with chance `alpha`.
-    pub(crate) fn new(values: impl IntoIterator<Item = f64>, alpha: f64) -> Option<Self> {
+    pub fn new(values: impl IntoIterator<Item = f64>, alpha: f64) -> Option<Self> {
         let values: Vec<f64> = values.into_iter().collect();
         let mean = mean(values.iter().copied())?;
         let interval = standard_error(&values).and_then(|error| {

@@ -8,7 +8,7 @@ mod training;
 use std::path::{Path, PathBuf};
 
 use glassgraph_data::write::Format;
-use glassgraph_data::{Dataset, Encoding, Level, ReadOptions, Unseen};
+use glassgraph_data::{Canonical, Dataset, Encoding, Level, ReadOptions, Unseen};
 use glassgraph_models::{
     Embedder, Embedding, Examples, FeatureImportance, Losses, Settings, Trainer,
 };
@@ -135,12 +135,16 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     stopwatch.lap("reading");
 
     let is_taught = saved.is_none() && settings.method.is_supervised();
-    let supervision = is_taught.then(|| Supervision::new(&dataset, settings.method)).transpose()?;
+    let mut supervision =
+        is_taught.then(|| Supervision::new(&dataset, settings.method)).transpose()?;
     let (model, history) = match &job.recipe {
         Recipe::Train { resume, .. } => {
             output.begin(observer, "Preparing")?;
+            let canonical = Canonical::new(&inputs);
+            let (ordered, places) = (canonical.inputs(&inputs), canonical.places(dataset.level));
+            supervision.iter_mut().for_each(|taught| taught.renumber(&places));
             let examples = supervision.as_ref().map_or(Examples::All, Supervision::examples);
-            let trainer = Trainer::on(examples, &inputs, dataset.level, encoding, settings)?;
+            let trainer = Trainer::on(examples, &ordered, dataset.level, encoding, settings)?;
             training::train(trainer, *resume, &output, &record.input, observer)?
         }
         Recipe::Saved(path) => {

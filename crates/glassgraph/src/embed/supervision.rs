@@ -37,6 +37,12 @@ impl<'a> Supervision<'a> {
         Ok(Self { items: items.collect(), classes: &known.names, parts })
     }
 
+    /// Follows the examples to their `places` in the order of training.
+    pub(super) fn renumber(&mut self, places: &[usize]) {
+        self.items.iter_mut().for_each(|(item, _)| *item = places[*item]);
+        self.items.sort_unstable();
+    }
+
     pub(super) fn examples(&self) -> Examples<'_> {
         Examples::Labelled { items: &self.items, classes: self.classes }
     }

@@ -84,7 +84,7 @@ pub struct InspectRun {
     pub inspection: Inspection,
     reading: String,
     output: PathBuf,
-    seconds: f64,
+    pub(crate) stopwatch: Stopwatch,
 }
 
 /// What the three ways in share.
@@ -129,12 +129,7 @@ pub fn inspect(job: &InspectJob, observer: &dyn Observer) -> Result<InspectRun> 
     }
     stopwatch.lap("writing");
     output.publish("inspect", record.with(json!({"settings": settings, "timings": stopwatch})))?;
-    Ok(InspectRun {
-        inspection,
-        reading: record.words,
-        output: job.output.clone(),
-        seconds: stopwatch.total(),
-    })
+    Ok(InspectRun { inspection, reading: record.words, output: job.output.clone(), stopwatch })
 }
 
 impl fmt::Display for InspectRun {
@@ -142,7 +137,7 @@ impl fmt::Display for InspectRun {
         for paragraph in &self.inspection.diagnosis {
             writeln!(out, "{}\n", glassgraph_data::words::printable(paragraph.clone()))?;
         }
-        let (fsam, seconds) = (self.output.join(FSAM), self.seconds);
+        let (fsam, seconds) = (self.output.join(FSAM), self.stopwatch.total());
         write!(out, "{}", self.reading)?;
         writeln!(
             out,

@@ -54,6 +54,25 @@ fn the_seed_alone_decides_the_bytes() {
 }
 
 #[test]
+fn the_same_graphs_train_the_same_model_from_any_listing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("first.smi", "Oc1ccccc1\nCC(=O)[O-].[Na+]\nCCN\n");
+    sandbox.write("second.csv", "smiles\nNCC\nC1=CC=C(O)C=C1\n[Na+].[O-]C(C)=O\n");
+    sandbox.write("third.csv", "source,target\na,b\nb,c\nc,a\nc,d\n");
+    sandbox.write("fourth.txt", "d c\na c\nb a\nb c\n");
+    for pair in [["first.smi", "second.csv"], ["third.csv", "fourth.txt"]] {
+        let [mut a, mut b] = pair.map(|file| {
+            sandbox.run(&format!("embed {file} --epochs 20 -o out --force"));
+            sandbox.vectors("out")
+        });
+        for rows in [&mut a, &mut b] {
+            rows.sort_by(|x, y| x.iter().sum::<f32>().total_cmp(&y.iter().sum()));
+        }
+        assert_close(&a.concat(), &b.concat());
+    }
+}
+
+#[test]
 fn labels_and_other_columns_change_nothing() {
     let sandbox = Sandbox::new();
     sandbox.run(&format!("{TRAIN} --label active -o labelled"));

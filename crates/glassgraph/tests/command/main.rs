@@ -9,4 +9,5 @@ mod evaluate;
 mod folder;
 mod inspect;
 mod methods;
+mod reproduce;
 mod sandbox;

@@ -41,6 +41,8 @@ pub enum Command {
     Evaluate(Box<crate::evaluate::Evaluate>),
     /// Diagnose a GNN layer by layer, and find how deep it should be
     Inspect(Box<Inspect>),
+    /// Work out a paper's table, with the published figures beside ours
+    Reproduce(Box<crate::reproduce::Reproduce>),
     /// Look at, generate or download data
     #[command(subcommand)]
     Data(DataCommand),

@@ -2,6 +2,7 @@
 
 mod evaluate;
 mod flags;
+mod reproduce;
 mod resolve;
 mod terminal;
 
@@ -54,6 +55,9 @@ fn run(command: Command, terminal: &Terminal) -> Result<String> {
         }
         Command::Inspect(flags) => {
             glassgraph::inspect(&flags.job()?, terminal.catch_interrupt())?.to_string()
+        }
+        Command::Reproduce(flags) => {
+            glassgraph::reproduce(&flags.job(), terminal.catch_interrupt())?.to_string()
         }
         Command::Data(DataCommand::Info(flags)) => {
             let info = Info::of(&glassgraph::data::read(&flags.data, &flags.read.options(), None)?);

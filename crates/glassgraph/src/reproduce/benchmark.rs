@@ -1,0 +1,80 @@
+//! The papers' datasets, as they used them.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use glassgraph_data::fetch::{self, FetchOptions};
+use glassgraph_data::generate::{GenerateOptions, generate};
+use glassgraph_data::{Answers, Dataset, Part, ReadOptions};
+
+use crate::input::Provenance;
+use crate::output::Output;
+use crate::{Observer, Progress, Result};
+
+pub(super) struct Benchmark {
+    pub(super) name: &'static str,
+    /// Absent if it is generated.
+    pub(super) path: Option<PathBuf>,
+    pub(super) hash: String,
+    pub(super) dataset: Dataset,
+}
+
+impl Benchmark {
+    /// Reads the `given` copy. Without one, SPMotif is generated and the rest are downloaded.
+    pub(super) fn open(
+        name: &'static str,
+        given: Option<PathBuf>,
+        output: &mut Output,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        output.begin(observer, &format!("Reading {name}"))?;
+        if name == "spmotif" && given.is_none() {
+            let options = GenerateOptions { published: true, ..GenerateOptions::default() };
+            let dataset = generate(name, &options)?.into_dataset();
+            return Ok(Self { name, path: None, hash: "generated".into(), dataset });
+        }
+        let report = |fetch::Progress { file, received, total }: fetch::Progress| {
+            let (done, total) = (received / 1000, total.unwrap_or(0) / 1000);
+            observer.progress(Progress { stage: file, done, total, note: "kB" });
+            if observer.should_stop() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let upstream = if name == "mutag" { "mutagenicity" } else { name };
+        let path =
+            given.map_or_else(|| fetch::fetch(upstream, &FetchOptions::default(), report), Ok)?;
+        let mut dataset = glassgraph_data::read(&path, &ReadOptions::default(), None)?;
+        output.protect(&dataset.reading.files)?;
+        let hash = Provenance::new(&path, &dataset.reading.files, None)?.hash;
+        if name == "mutag" {
+            dataset = filter_mutagens(dataset)?;
+        }
+        Ok(Self { name, path: Some(path), hash, dataset })
+    }
+
+    /// The labels and ground truth, with the data's own split or else one of 80/10/10 by `seed`.
+    pub(super) fn answers(&self, seed: u64) -> Answers {
+        let mut answers = Answers::of(&self.dataset);
+        let count = self.dataset.item_count();
+        answers.split.get_or_insert_with(|| {
+            let part = |at: usize| match 10 * at / count {
+                ..8 => Part::Train,
+                8 => Part::Validation,
+                _ => Part::Test,
+            };
+            let mut parts: Vec<Part> = (0..count).map(part).collect();
+            fastrand::Rng::with_seed(seed).shuffle(&mut parts);
+            parts
+        });
+        answers
+    }
+}
+
+/// The paper's "Mutag": Mutagenicity less the mutagens (class 0) that have no marked bond, with
+/// the marks of other molecules erased, and without bond types.
+fn filter_mutagens(mut dataset: Dataset) -> Result<Dataset> {
+    let mut answers = Answers::of(&dataset);
+    let known = answers.explain_only(&dataset, "0")?;
+    dataset.edge_truth =
+        answers.edge_truth.map(|truth| truth.into_iter().map(|mark| mark == Some(true)).collect());
+    dataset.edge_columns.clear();
+    Ok(dataset.subset(&known))
+}
