@@ -35,6 +35,7 @@ mod output;
 mod predictions;
 mod record;
 mod reopen;
+mod reproduce;
 
 pub use demo::{Demo, demo};
 pub use embed::{EmbedJob, EmbedRun, Recipe, embed};
@@ -52,3 +53,4 @@ pub use inspect::{
     DepthChoice, InspectJob, InspectRun, InspectSettings, SplitRule, Subject, inspect,
 };
 pub use observer::{Observer, Progress, Silent};
+pub use reproduce::{ReproduceJob, ReproduceRun, reproduce};

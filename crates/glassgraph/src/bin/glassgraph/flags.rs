@@ -43,6 +43,8 @@ pub enum Command {
     Explain(crate::explain::Explain),
     /// Diagnose a GNN layer by layer, and find how deep it should be
     Inspect(Box<Inspect>),
+    /// Work out a paper's table, with the published figures beside ours
+    Reproduce(Box<crate::reproduce::Reproduce>),
     /// Look at, generate or download data
     #[command(subcommand)]
     Data(DataCommand),
