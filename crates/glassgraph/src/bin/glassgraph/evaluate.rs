@@ -65,15 +65,8 @@ pub struct Evaluate {
     #[arg(long, value_name = "CLASS", allow_hyphen_values = true, help_heading = "Ground truth")]
     truth_class: Option<String>,
 
-    /// The data that was embedded
-    #[arg(long, value_name = "PATH", help_heading = "If the input has moved or changed")]
-    data: Option<PathBuf>,
-    /// Its node table
-    #[arg(long, value_name = "FILE", help_heading = "If the input has moved or changed")]
-    nodes: Option<PathBuf>,
-    /// Its graph table
-    #[arg(long, value_name = "FILE", help_heading = "If the input has moved or changed")]
-    graphs: Option<PathBuf>,
+    #[command(flatten)]
+    moved: crate::flags::Moved,
 }
 
 /// In the order of [`Metric::ALL`].
@@ -111,9 +104,9 @@ impl Evaluate {
         (settings.baselines, settings.seed) = (!self.no_baselines, self.seed);
         Ok(EvaluateJob {
             runs: self.runs,
-            data: self.data,
-            nodes: self.nodes,
-            graphs: self.graphs,
+            data: self.moved.data,
+            nodes: self.moved.nodes,
+            graphs: self.moved.graphs,
             labels: self.label,
             labels_file: self.labels,
             split: self.split,

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use glassgraph::ExplainJob;
 
+use crate::flags::Moved;
+
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -20,20 +22,13 @@ pub struct Explain {
     /// Print every link and neighbour, as JSON
     #[arg(long)]
     pub json: bool,
-    /// The data that was embedded
-    #[arg(long, value_name = "PATH", help_heading = "If the input has moved or changed")]
-    data: Option<PathBuf>,
-    /// Its node table
-    #[arg(long, value_name = "FILE", help_heading = "If the input has moved or changed")]
-    nodes: Option<PathBuf>,
-    /// Its graph table
-    #[arg(long, value_name = "FILE", help_heading = "If the input has moved or changed")]
-    graphs: Option<PathBuf>,
+    #[command(flatten)]
+    moved: Moved,
 }
 
 impl Explain {
     pub fn job(self) -> ExplainJob {
-        let Self { run, id, data, nodes, graphs, .. } = self;
+        let Self { run, id, moved: Moved { data, nodes, graphs }, .. } = self;
         ExplainJob { run, id, data, nodes, graphs }
     }
 }

@@ -188,6 +188,20 @@ pub struct Output {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "If the input has moved or changed")]
+pub struct Moved {
+    /// The data that was embedded
+    #[arg(long, value_name = "PATH")]
+    pub data: Option<PathBuf>,
+    /// Its node table
+    #[arg(long, value_name = "FILE")]
+    pub nodes: Option<PathBuf>,
+    /// Its graph table
+    #[arg(long, value_name = "FILE")]
+    pub graphs: Option<PathBuf>,
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "Training")]
 pub struct Training {
     /// Fixes every random choice [default: 0]

@@ -56,7 +56,9 @@ fn run(command: Command, terminal: &Terminal) -> Result<String> {
         }
         Command::Explain(flags) => {
             let (json, found) = (flags.json, glassgraph::explain(&flags.job())?);
-            if json { format!("{:#}\n", serde_json::json!(found)) } else { found.to_string() }
+            // Through a `Value`, each score would gain the digits of a double.
+            let text = || serde_json::to_string_pretty(&found).expect("it is plain data") + "\n";
+            if json { text() } else { found.to_string() }
         }
         Command::Inspect(flags) => {
             glassgraph::inspect(&flags.job()?, terminal.catch_interrupt())?.to_string()
