@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::read::Choices;
 use crate::{Categories, Column, Graphs, Ids};
 
 /// Everything that was read from the user's files.
@@ -56,7 +57,7 @@ impl Dataset {
 
     /// Whether it was read from SMILES or SDF, so that nodes are atoms and edges are bonds.
     pub fn is_molecules(&self) -> bool {
-        ["SMILES", "SDF"].iter().any(|format| self.reading.format.contains(format))
+        is_molecule_format(&self.reading.format)
     }
 
     /// The number of items.
@@ -74,6 +75,10 @@ impl Dataset {
             Level::Node => &self.node_ids,
         }
     }
+}
+
+pub(crate) fn is_molecule_format(format: &str) -> bool {
+    ["SMILES", "SDF"].iter().any(|name| format.contains(name))
 }
 
 /// What gets a vector or a label.
@@ -123,6 +128,9 @@ pub struct Reading {
     pub rejected: Vec<Rejected>,
     /// Oddities, a short sentence each.
     pub notes: Vec<String>,
+    /// What a model that is trained on this data remembers of the above.
+    #[serde(skip)]
+    pub(crate) choices: Choices,
 }
 
 /// What became of one column.

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use crate::dataset::is_molecule_format;
 use crate::pairs::visit_repeats;
 use crate::words::{counted, grouped, printable, some_of};
 use crate::{Column, ColumnUse, Dataset, Labels, Level, Part, Rejected, Values};
@@ -10,6 +11,7 @@ use crate::{Column, ColumnUse, Dataset, Labels, Level, Part, Rejected, Values};
 /// Lists in text are cut to this many entries. The serialised form has them all.
 const SHOWN: usize = 40;
 const SHOWN_IN_LINE: usize = 8;
+const FEATURES_IN_LINE: usize = 48;
 
 /// What a dataset holds, how it was understood, and what is odd about it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -172,19 +174,20 @@ impl Info {
             let found = self.columns.iter().filter(|used| {
                 used.role.starts_with(role) && table.is_none_or(|table| used.table == table)
             });
-            some_of(found.map(|used| &used.name), SHOWN_IN_LINE)
+            let limit = if role == "feature" { FEATURES_IN_LINE } else { SHOWN_IN_LINE };
+            some_of(found.map(|used| &used.name), limit)
         };
-        let from_nodes =
-            if self.features == 0 { "degrees".to_owned() } else { names("feature", Some("nodes")) };
+        let features = if is_molecule_format(&self.format) {
+            ("features", "from atoms and bonds".to_owned())
+        } else if self.features == 0 {
+            ("node features", "degrees".to_owned())
+        } else {
+            let names = Some(names("feature", Some("nodes"))).filter(|names| !names.is_empty());
+            ("node features", names.unwrap_or_else(|| "from the structure alone".to_owned()))
+        };
         let parts = [
-            (
-                "node features",
-                if from_nodes.is_empty() {
-                    "from the structure alone".to_owned()
-                } else {
-                    from_nodes
-                },
-            ),
+            ("structure", names("structure", None)),
+            features,
             ("edge features", names("feature", Some("edges"))),
             ("weight", names("weight", None)),
             ("label", names("label", None)),

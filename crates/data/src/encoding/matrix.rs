@@ -1,10 +1,12 @@
 //! Applies rules to columns.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::rule::{ColumnRule, Rule, Scale, age};
+use super::rule::{ColumnRule, Rule, Scale, age, ages_in_graphs};
 use super::{Unseen, width};
 use crate::column::{category_order, listed, name_key};
 use crate::{Categories, Column, Error, Features, Result, SparseRows, Values};
@@ -23,8 +25,7 @@ struct Placed<'a> {
 enum Source<'a> {
     /// Each of the data's own categories has a place among the fitted ones, unless it is unseen.
     Categories(&'a Categories, Vec<Option<u32>>),
-    Numbers(&'a [f64], Scale),
-    Ages(&'a [f64], f64, Scale),
+    Numbers(Cow<'a, [f64]>, Scale),
     Matrix(&'a Features),
 }
 
@@ -38,7 +39,6 @@ impl Placed<'_> {
                 found.get(row).map(|code| places[code].map_or((0, 0.0), |place| (place, 1.0)))
             }
             Source::Numbers(values, scale) => number(values[row], scale),
-            Source::Ages(times, latest, scale) => number(age(*latest, times[row]), scale),
             Source::Matrix(matrix) => {
                 return matrix.row(row).for_each(|(at, value)| emit(self.first + at, value));
             }
@@ -51,16 +51,17 @@ impl Placed<'_> {
     }
 }
 
-/// Encodes the `rows` nodes or edges (`what`), adding to `unseen`.
+/// Encodes the nodes or edges (`what`) that are each of the `graphs`' rows, adding to `unseen`.
 pub(super) fn encode(
     rules: &[ColumnRule],
     columns: &[Column],
-    rows: usize,
+    graphs: &[Range<usize>],
     what: &str,
     unseen: &mut Vec<Unseen>,
 ) -> Result<Features> {
     let by_name: HashMap<&str, &Column> = columns.iter().map(|c| (c.name.as_str(), c)).collect();
     let by_key: HashMap<String, &Column> = columns.iter().map(|c| (name_key(&c.name), c)).collect();
+    let rows = graphs.last().map_or(0, |last| last.end);
     let (mut placed, mut first) = (Vec::new(), 0);
     for rule in rules {
         let name = rule.name.as_str();
@@ -70,7 +71,8 @@ pub(super) fn encode(
                 "the model needs the {what} column `{name}`; this data has {found}"
             )));
         };
-        let source = join(rule, &column.values, unseen).filter(|_| column.values.rows() == rows);
+        let source = Some(&column.values).filter(|values| values.rows() == rows);
+        let source = source.and_then(|values| join(rule, values, graphs, unseen));
         let source = source.ok_or_else(|| {
             Error::Usage(format!(
                 "the {what} column `{name}` was {} in training, and here it is {}",
@@ -85,7 +87,12 @@ pub(super) fn encode(
     Ok(fill(&placed, rows, width(rules)))
 }
 
-fn join<'a>(rule: &ColumnRule, values: &'a Values, unseen: &mut Vec<Unseen>) -> Option<Source<'a>> {
+fn join<'a>(
+    rule: &ColumnRule,
+    values: &'a Values,
+    graphs: &[Range<usize>],
+    unseen: &mut Vec<Unseen>,
+) -> Option<Source<'a>> {
     let mut report = |value: &str, count| {
         let column = rule.name.clone();
         unseen.extend((count > 0).then(|| Unseen { column, value: value.to_owned(), count }));
@@ -100,13 +107,25 @@ fn join<'a>(rule: &ColumnRule, values: &'a Values, unseen: &mut Vec<Unseen>) -> 
             new.into_iter().for_each(|(name, count)| report(name, count));
             Source::Categories(found, places)
         }
-        (Rule::Number(scale), Values::Numbers(numbers)) => Source::Numbers(numbers, *scale),
-        (Rule::Age { latest, days }, Values::Times(times)) => Source::Ages(times, *latest, *days),
+        (Rule::Number(scale), Values::Numbers(numbers)) => Source::Numbers(numbers.into(), *scale),
+        (Rule::AgeInGraph(days), Values::Times(times)) => {
+            Source::Numbers(ages_in_graphs(times, graphs).into(), *days)
+        }
+        (Rule::Age { latest, days }, Values::Times(times)) => {
+            Source::Numbers(times.iter().map(|&time| age(*latest, time)).collect(), *days)
+        }
         (Rule::Unchanged { width }, Values::Matrix(matrix)) if matrix.width() == *width => {
             Source::Matrix(matrix)
         }
         _ => return None,
     };
+    if let Source::Numbers(values, scale) = &source {
+        let beyond = scale.count_beyond(values);
+        // Counted from the end of training, later times soon crowd together.
+        let is_fixed = matches!(rule.rule, Rule::Age { .. });
+        let later = values.iter().filter(|&&age| is_fixed && age < 0.0).count();
+        report("(out of range)", beyond.max(later));
+    }
     if !rule.marks_missing {
         report("(missing)", values.missing());
     }

@@ -4,11 +4,14 @@ mod matrix;
 mod rule;
 mod structure;
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::rule::ColumnRule;
 use self::rule::quantile;
 use crate::column::name_key;
+use crate::read::Choices;
 use crate::{Column, Dataset, Error, Features, Graphs, Result};
 
 /// The most encoded columns that an encoding may have, for nodes or for edges.
@@ -25,16 +28,17 @@ pub struct Inputs<'a> {
     pub edges: Option<Features>,
     /// Each edge's message weight, near 1 for a typical edge.
     pub weights: Option<Vec<f32>>,
-    /// Categories that the encoding was not fitted on. They add nothing to their rows.
+    /// Categories that the encoding was not fitted on, which add nothing to their rows, and numbers
+    /// and times beyond the range in which it tells them apart.
     pub unseen: Vec<Unseen>,
 }
 
-/// A category that training never saw.
+/// A value that training did not prepare for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Unseen {
     /// The column, such as `element`.
     pub column: String,
-    /// The category, or `(missing)` for gaps in a column that had none in training.
+    /// The category; `(missing)` for gaps in a column that had none in training; or `(out of range)`.
     pub value: String,
     /// How many nodes or edges have it.
     pub count: usize,
@@ -53,14 +57,18 @@ pub struct Encoding {
     /// If empty, nodes get structural features.
     nodes: Vec<ColumnRule>,
     edges: Vec<ColumnRule>,
+    #[serde(default, skip_serializing_if = "Choices::is_empty")]
+    reading: Choices,
 }
 
 impl Encoding {
     /// Learns categories and scales from the feature columns alone. The order of rows and of
     /// columns makes no difference.
     pub fn fit(dataset: &Dataset) -> Self {
-        let rules = |columns: &[Column]| {
-            let mut rules: Vec<_> = columns.iter().map(ColumnRule::fit).collect();
+        let [node_rows, edge_rows] = rows_by_graph(&dataset.graphs);
+        let rules = |columns: &[Column], graphs| {
+            let mut rules: Vec<_> =
+                columns.iter().map(|own| ColumnRule::fit(own, graphs)).collect();
             rules.retain(|rule| rule.width() > 0);
             rules.sort_by_cached_key(|rule| (name_key(&rule.name), rule.name.clone()));
             rules
@@ -74,8 +82,9 @@ impl Encoding {
             molecules: dataset.is_molecules(),
             directed: dataset.graphs.is_directed(),
             typical_weight: dataset.edge_weights.as_ref().map(typical),
-            nodes: rules(&dataset.node_columns),
-            edges: rules(&dataset.edge_columns),
+            nodes: rules(&dataset.node_columns, &node_rows),
+            edges: rules(&dataset.edge_columns, &edge_rows),
+            reading: dataset.reading.choices.clone(),
         }
     }
 
@@ -131,6 +140,10 @@ impl Encoding {
         self.nodes.iter().map(|rule| rule.name.as_str())
     }
 
+    pub(crate) fn choices(&self) -> &Choices {
+        &self.reading
+    }
+
     pub(crate) fn node_rules(&self) -> &[ColumnRule] {
         &self.nodes
     }
@@ -163,15 +176,16 @@ impl Encoding {
             return Err(Error::Usage(format!("the model was trained {mismatch}")));
         }
         let (graphs, mut unseen) = (&dataset.graphs, Vec::new());
+        let [node_rows, edge_rows] = rows_by_graph(graphs);
         let mut encode =
             |rules, columns, rows, what| matrix::encode(rules, columns, rows, what, &mut unseen);
         let nodes = match self.nodes.as_slice() {
             [] => structure::features(graphs),
-            rules => encode(rules, &dataset.node_columns, graphs.node_count(), "node")?,
+            rules => encode(rules, &dataset.node_columns, &node_rows, "node")?,
         };
         let edges = match self.edges.as_slice() {
             [] => None,
-            rules => Some(encode(rules, &dataset.edge_columns, graphs.edges().len(), "edge")?),
+            rules => Some(encode(rules, &dataset.edge_columns, &edge_rows, "edge")?),
         };
         let weights =
             dataset.edge_weights.as_ref().zip(self.typical_weight).map(|(all, typical)| {
@@ -185,7 +199,7 @@ impl Encoding {
     /// How the dataset as a whole differs from the training data, if that rules it out.
     fn mismatch(&self, dataset: &Dataset) -> Option<&'static str> {
         let featureless =
-            || dataset.node_columns.iter().all(|column| ColumnRule::fit(column).width() == 0);
+            || dataset.node_columns.iter().all(|column| ColumnRule::fit(column, &[]).width() == 0);
         let differences = [
             (
                 self.molecules,
@@ -212,6 +226,12 @@ impl Encoding {
                 .then_some("on nodes without features, and these have some that it would not see"),
         }
     }
+}
+
+/// Each graph's nodes, and each graph's edges.
+fn rows_by_graph(graphs: &Graphs) -> [Vec<Range<usize>>; 2] {
+    [Graphs::node_range, Graphs::edge_range]
+        .map(|range| (0..graphs.len()).map(|graph| range(graphs, graph)).collect())
 }
 
 fn width(rules: &[ColumnRule]) -> usize {

@@ -1,6 +1,7 @@
 //! What is learnt about one column.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +26,10 @@ pub(crate) struct ColumnRule {
 pub(super) enum Rule {
     OneHot(Vec<String>),
     Number(Scale),
-    /// Days before `latest`, the newest time in training, in seconds since 1970.
+    /// Days before the end of the row's own graph; see [`ages_in_graphs`].
+    AgeInGraph(Scale),
+    /// Days before `latest`, the newest time in training, in seconds since 1970. It is for times
+    /// that differ only from graph to graph.
     Age {
         latest: f64,
         days: Scale,
@@ -36,7 +40,8 @@ pub(super) enum Rule {
 }
 
 impl ColumnRule {
-    pub(super) fn fit(column: &Column) -> Self {
+    /// `graphs` are each graph's rows.
+    pub(super) fn fit(column: &Column, graphs: &[Range<usize>]) -> Self {
         let present = |values: &[f64]| -> Vec<f64> {
             values.iter().copied().filter(|value| value.is_finite()).collect()
         };
@@ -50,6 +55,11 @@ impl ColumnRule {
                 Rule::OneHot(names)
             }
             Values::Numbers(numbers) => Rule::Number(Scale::fit(present(numbers))),
+            Values::Times(times) if graphs.iter().any(|rows| varies(&times[rows.clone()])) => {
+                let mut ages = ages_in_graphs(times, graphs);
+                ages.retain(|age| age.is_finite());
+                Rule::AgeInGraph(Scale::fit(ages))
+            }
             Values::Times(times) => {
                 let mut times = present(times);
                 let latest = times.iter().copied().reduce(f64::max).unwrap_or(0.0);
@@ -65,16 +75,21 @@ impl ColumnRule {
         match self.rule {
             Rule::OneHot(_) => Kind::Category,
             Rule::Number(_) => Kind::Number,
-            Rule::Age { .. } => Kind::Time,
+            Rule::Age { .. } | Rule::AgeInGraph(_) => Kind::Time,
             Rule::Unchanged { .. } => Kind::Matrix,
         }
+    }
+
+    /// Whether training had this category.
+    pub(crate) fn knows(&self, category: &str) -> bool {
+        matches!(&self.rule, Rule::OneHot(names) if names.iter().any(|name| name == category))
     }
 
     /// The number of encoded columns, without the one that marks gaps.
     pub(crate) fn value_width(&self) -> usize {
         match &self.rule {
             Rule::OneHot(names) => names.len(),
-            Rule::Number(_) | Rule::Age { .. } => 1,
+            Rule::Number(_) | Rule::Age { .. } | Rule::AgeInGraph(_) => 1,
             Rule::Unchanged { width } => *width,
         }
     }
@@ -88,7 +103,7 @@ impl ColumnRule {
         let mut names = match &self.rule {
             Rule::OneHot(values) => values.iter().map(|value| format!("{name}={value}")).collect(),
             Rule::Number(_) => vec![name.clone()],
-            Rule::Age { .. } => vec![format!("{name} (age)")],
+            Rule::Age { .. } | Rule::AgeInGraph(_) => vec![format!("{name} (age)")],
             Rule::Unchanged { width } => (0..*width).map(|at| format!("{name}[{at}]")).collect(),
         };
         names.extend(self.marks_missing.then(|| format!("{name} (missing)")));
@@ -100,7 +115,7 @@ impl ColumnRule {
         self.width() > 0
             && match &self.rule {
                 Rule::OneHot(names) => names.iter().collect::<HashSet<_>>().len() == names.len(),
-                Rule::Number(scale) => scale.is_sound(),
+                Rule::Number(scale) | Rule::AgeInGraph(scale) => scale.is_sound(),
                 Rule::Age { latest, days } => latest.is_finite() && days.is_sound(),
                 Rule::Unchanged { .. } => !self.marks_missing,
             }
@@ -109,6 +124,25 @@ impl ColumnRule {
 
 pub(super) fn age(latest: f64, time: f64) -> f64 {
     (latest - time) / SECONDS_PER_DAY
+}
+
+fn varies(times: &[f64]) -> bool {
+    let mut known = times.iter().filter(|time| !time.is_nan());
+    known.next().is_some_and(|first| known.any(|time| time != first))
+}
+
+/// Days before each graph's latest time, so that next month's data looks like this month's. The
+/// latest one in a hundred do not count, since one mistyped year would age all the others.
+pub(super) fn ages_in_graphs(times: &[f64], graphs: &[Range<usize>]) -> Vec<f64> {
+    let mut ages = Vec::with_capacity(times.len());
+    for rows in graphs {
+        let times = &times[rows.clone()];
+        ages.extend(times.iter().filter(|time| !time.is_nan()).map(|time| -time));
+        let latest = -quantile(&mut ages[rows.start..], 0.01).unwrap_or(0.0);
+        ages.truncate(rows.start);
+        ages.extend(times.iter().map(|&time| age(latest, time)));
+    }
+    ages
 }
 
 /// Maps `x` to `±log2(1 + |x − center| / unit) / spread`, within [`BOUND`].
@@ -144,6 +178,12 @@ impl Scale {
         }
         let size = (1.0 + distance.abs() / self.unit).log2() / self.spread;
         size.min(BOUND).copysign(distance) as f32
+    }
+
+    /// How many of the values are cut off at [`BOUND`].
+    pub(super) fn count_beyond(&self, values: &[f64]) -> usize {
+        let reach = self.unit * ((BOUND * self.spread).exp2() - 1.0);
+        values.iter().filter(|&value| (value - self.center).abs() > reach).count()
     }
 
     fn is_sound(&self) -> bool {

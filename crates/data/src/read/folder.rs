@@ -1,7 +1,11 @@
 //! A folder that is in no benchmark's layout.
 
 use std::collections::HashSet;
+use std::fs::File;
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
 
 use super::graph_files::{self, stem};
 use super::network::{EDGE_TABLE_NAMES, GRAPH_TABLE_NAMES, NODE_TABLE_NAMES};
@@ -20,8 +24,10 @@ pub(super) fn read(
         entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()
     });
     let mut entries = entries.map_err(|cause| Error::input(folder, cause))?;
+    let results = results(folder);
     entries.retain(|path| {
         !name(path).starts_with(['.', '~'])
+            && !results.contains(&name(path))
             && !has_word(&name(path), "readme license licence notice")
     });
     // `g2` comes before `g10`.
@@ -76,6 +82,19 @@ pub(super) fn read(
         dataset.reading.notes.push(format!("In the folder, but not read: {}.", list(&entries)));
     }
     Ok(dataset)
+}
+
+/// The files that a run wrote to the folder, as its record lists them.
+fn results(folder: &Path) -> Vec<String> {
+    #[derive(Deserialize)]
+    struct Record {
+        #[serde(rename = "glassgraph")]
+        _version: String,
+        files: Vec<String>,
+    }
+    let file = File::open(folder.join("run.json")).ok();
+    let record = file.and_then(|file| serde_json::from_reader(BufReader::new(file)).ok());
+    record.map_or(Vec::new(), |record: Record| record.files)
 }
 
 fn name(path: &Path) -> String {

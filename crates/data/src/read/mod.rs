@@ -1,6 +1,7 @@
 //! Finds a path's format and hands it to that format's reader.
 
 pub(crate) mod benchmarks;
+mod choices;
 mod folder;
 mod graph_files;
 mod molecules;
@@ -11,6 +12,7 @@ mod table;
 
 use std::path::Path;
 
+pub(crate) use choices::Choices;
 pub use molecules::MoleculeBuilder;
 pub use options::ReadOptions;
 
@@ -22,15 +24,30 @@ const FORMATS: &str = "tables (.csv, .tsv, .txt, .edges, .parquet, .xlsx), graph
 
 /// Reads a file or folder in any supported format.
 ///
-/// With the `encoding` of a saved model, columns are read as the types that they had in training.
+/// With the `encoding` of a saved model, columns have the roles and types that they had in
+/// training, and a forced direction is forced again, unless `options` say otherwise.
 pub fn read(path: &Path, options: &ReadOptions, encoding: Option<&Encoding>) -> Result<Dataset> {
-    if let Some(dataset) = benchmarks::read(path, options)? {
+    let mut dataset = by_format(path, options, encoding)?;
+    if options.directed.is_none()
+        && Choices::of(encoding).directed.is_some()
+        && !dataset.is_molecules()
+    {
+        dataset.reading.direction_reason = "as was asked for in training".into();
+    }
+    Choices::record(&mut dataset.reading, options);
+    Ok(dataset)
+}
+
+fn by_format(path: &Path, options: &ReadOptions, encoding: Option<&Encoding>) -> Result<Dataset> {
+    let trained = Choices::of(encoding);
+    let directed = options.directed.or(trained.directed);
+    if let Some(dataset) = benchmarks::read(path, &ReadOptions { directed, ..options.clone() })? {
         return Ok(dataset);
     }
     if path.metadata().map_err(|cause| Error::input(path, cause))?.is_dir() {
         return folder::read(path, options, encoding);
     }
-    if let Some(dataset) = molecules::read(path, options)? {
+    if let Some(dataset) = molecules::read(path, options, trained)? {
         return Ok(dataset);
     }
     if graph_files::is_named_like_one(path) {
@@ -42,9 +59,17 @@ pub fn read(path: &Path, options: &ReadOptions, encoding: Option<&Encoding>) -> 
             format!("its name is not that of a format that glassgraph reads: {FORMATS}"),
         ));
     }
-    let opened = Opened::new(path, options, network::EDGE_TABLE_NAMES)?;
+    let opened = Opened::new(path, &trained.hints(options), network::EDGE_TABLE_NAMES)?;
+    let mut recalled = options.clone();
+    trained.recall(&mut recalled, ("edges", &opened.head), &["source", "target"]);
+    // One end alone is no sign that the table is like the one in training.
+    if recalled.source.is_none() || recalled.target.is_none() {
+        recalled = options.clone();
+        trained.recall(&mut recalled, ("molecules", &opened.head), &["structure"]);
+    }
+    let options = &recalled;
     match molecules::smiles_column(&opened.head, options)? {
-        Some(smiles) => molecules::from_table(opened.finish()?, smiles, options),
+        Some(smiles) => molecules::from_table(opened.finish()?, smiles, options, trained),
         None => network::read(opened, options, encoding),
     }
 }

@@ -1,6 +1,6 @@
 //! Which columns become features, labels and splits.
 
-use glassgraph_data::{Dataset, Labels, Part, Result};
+use glassgraph_data::{Dataset, Info, Labels, Part, Result};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -28,12 +28,12 @@ fn ids_names_layout_splits_and_labels_are_never_features() {
     let columns: [(&str, &dyn Fn(usize) -> String); 19] = [
         ("age", &spread),
         ("atomic_number", &cycle(&["6", "7", "8"])),
-        ("paid", &bit),
+        ("paid", &cycle(&["0", "1", "1"])),
         ("Label", &|node| format!("Person {node}")),
         ("class", &cycle(&["a", "b"])),
         ("class_code", &bit),
         ("is_fraud", &bit),
-        ("branchId", &bit),
+        ("branchId", &spread),
         ("account_number", &spread),
         ("row", &|node| (NODES - node).to_string()),
         ("first name", &cycle(&["Ann", "Bob"])),
@@ -66,6 +66,78 @@ fn ids_names_layout_splits_and_labels_are_never_features() {
 }
 
 #[test]
+fn the_label_under_another_name_is_left_out() {
+    let (bit, other) = (cycle(&["0", "1"]), cycle(&["0", "0", "1"]));
+    let columns: [(&str, &dyn Fn(usize) -> String); 5] = [
+        ("is_fraud", &bit),
+        ("checked", &bit),
+        ("status", &cycle(&["clean", "bad"])),
+        ("finer", &cycle(&["a", "b", "c", "d"])),
+        ("vip", &other),
+    ];
+    let dataset = with_columns(&columns, json!({})).unwrap();
+    assert_eq!(feature_names(&dataset), ["finer", "vip"]);
+    assert_noted(&dataset, "(the label under another name): `checked`, `status`");
+    let asked = with_columns(&columns, json!({"features": ["status"]})).unwrap();
+    assert_eq!(feature_names(&asked), ["status"]);
+
+    let few = "id,label,vip\na,0,0\nb,1,1\nc,0,0\nd,1,1\n";
+    assert_eq!(feature_names(&tables("source,target\na,b\n", few, json!({})).unwrap()), ["vip"]);
+    let rows: String = (0..30).map(|row| format!("g{row},a,b,{0},{0}\n", row % 2)).collect();
+    for header in ["graph,from,to,label,copy", "memo,from,to,is_fraud,copy"] {
+        assert!(feature_names(&csv(&format!("{header}\n{rows}"))).is_empty(), "{header}");
+    }
+}
+
+#[test]
+fn names_and_values_decide_together() {
+    let (bit, few) = (cycle(&["0", "0", "1"]), cycle(&["1", "2", "3"]));
+    let (real, serial) =
+        (|node: usize| format!("{node}.25"), |node: usize| (1_000_000 + node * node).to_string());
+    let cases: [(&str, &dyn Fn(usize) -> String, bool); 9] = [
+        ("y_true target_class is_fraudulent isFlaggedFraud fraud_flag cv_fold", &bit, false),
+        ("split_payment has_id_check name_mismatch", &bit, true),
+        ("x_pos y_pos", &real, false),
+        ("log2FoldChange fold_change name_similarity", &real, true),
+        ("CustomerNumber customer user transaction_no txn policy_number txId2", &serial, false),
+        ("balance", &serial, true),
+        ("node_id class_id stratified_fold", &few, false),
+        ("account_type_id region_id", &few, true),
+        ("product_name", &cycle(&["basic", "gold"]), true),
+    ];
+    for (names, cell, is_feature) in cases {
+        for name in names.split(' ') {
+            let dataset = with_columns(&[(name, cell)], json!({})).unwrap();
+            assert_eq!(feature_names(&dataset) == [name], is_feature, "{name}");
+        }
+    }
+    assert_noted(&with_columns(&[("customer", &serial)], json!({})).unwrap(), "`customer`");
+    let mixed = with_columns(&[("paid", &cycle(&["1 EUR", "2 USD"]))], json!({})).unwrap();
+    assert_noted(&mixed, "EUR and USD");
+}
+
+#[test]
+fn a_label_among_the_edges_is_refused_with_the_way_out() {
+    for nodes in ["", "id,age\na,1\nb,2\n"] {
+        let result = tables("from,to,is_sar\na,b,1\n", nodes, json!({"label": "is_sar"}));
+        assert_refused(result, &["e.csv", "--ignore \"is_sar\""]);
+    }
+}
+
+#[test]
+fn the_summary_names_every_feature() {
+    let (names, cell) = (Vec::from_iter((10..40).map(|at| format!("f{at}"))), cycle(&["1", "5"]));
+    let columns: Vec<(&str, &dyn Fn(usize) -> String)> =
+        names.iter().map(|name| (name.as_str(), &cell as _)).collect();
+    let line = |dataset: Dataset| Info::of(&dataset).columns_line();
+    assert_eq!(
+        line(with_columns(&columns, json!({})).unwrap()),
+        format!("node features: {}", names.join(", "))
+    );
+    assert_eq!(line(csv("smiles\nCCO\n")), "structure: smiles; features: from atoms and bonds");
+}
+
+#[test]
 fn a_near_unique_label_column_is_no_class() {
     let names: [&dyn Fn(usize) -> String; 2] =
         [&|node| format!("Person {node}"), &|node| (node * 3).to_string()];
@@ -77,13 +149,29 @@ fn a_near_unique_label_column_is_no_class() {
 
 #[test]
 fn cells_decide_a_feature_s_type() {
-    let cases: [(&str, &[&str], [&str; 3]); 7] = [
+    let cases: [(&str, &[&str], [&str; 3]); 15] = [
         ("flag", &["TRUE", "false", ""], ["1", "0", "?"]),
         ("score", &["1e3", "n/a", "-"], ["1000", "?", "?"]),
         ("area", &["01234", "75001", ""], ["'01234'", "'75001'", "?"]),
         ("zip", &["10001.0", "94110.0", "NaN"], ["'10001'", "'94110'", "?"]),
         ("chromosome", &["1", "X", "2", "3"], ["'1'", "'X'", "'2'"]),
         ("risk", &["None", "High", "null"], ["'None'", "'High'", "?"]),
+        ("amount", &["44.47 EUR", "-5 EUR", ""], ["44.47", "-5", "?"]),
+        ("amount", &["CHF 4'447.00", "CHF 1’000.50", ""], ["4447", "1000.5", "?"]),
+        ("date", &["31.01.70", "02.01.70", ""], ["@2592000", "@86400", "?"]),
+        ("date", &["19700131", "19700102000001", ""], ["@2592000", "@86401", "?"]),
+        (
+            "date",
+            &["Fri Jan  2 00:00:01 1970", "Sat Jan 31 00:00:00 1970", ""],
+            ["@86401", "@2592000", "?"],
+        ),
+        (
+            "timestamp",
+            &["1700000000000000000", "1700000001000000", ""],
+            ["@1700000000", "@1700000001", "?"],
+        ),
+        ("region", &["NA", "APAC", "", "EU"], ["'NA'", "'APAC'", "?"]),
+        ("modularity_class", &["0", "1", "2"], ["'0'", "'1'", "'2'"]),
         ("created", &["1700000000000", "1700000001000", ""], ["@1700000000", "@1700000001", "?"]),
     ];
     for (name, cells, expected) in cases {

@@ -9,7 +9,7 @@ use crate::support::*;
 const EDGES: &str = "from,to,weight,day\na,b,10,1970-01-01\nb,c,20,1970-01-03\nc,d,40,1970-01-05\n";
 const NODES: &str = "id,team,flag,cash\na,red,1,10\nb,blue,1,20\nc,red,1,30\nd,,0,90\n";
 
-/// What the encoding of [`EDGES`] and [`NODES`] is in a model file. It must never change.
+/// An encoding of [`EDGES`] and [`NODES`] in a model file. Its meaning must never change.
 fn saved() -> Value {
     json!({
         "molecules": false, "directed": true, "typical_weight": 20.0,
@@ -42,7 +42,18 @@ fn with_numbers(columns: Vec<Vec<f64>>) -> Dataset {
 #[test]
 fn the_saved_form_and_its_values_are_as_worked_out_by_hand() {
     let dataset = tables(EDGES, NODES, json!({})).unwrap();
-    assert_eq!(serde_json::to_value(Encoding::fit(&dataset)).unwrap(), saved());
+    let mut fitted = saved();
+    fitted["edges"][0]["rule"] =
+        json!({"age_in_graph": {"center": 2.0, "unit": 2.0, "spread": 1.0}});
+    let column = |table, name, role| json!({"table": table, "name": name, "role": role});
+    let columns = [
+        column("edges", "from", "source"),
+        column("edges", "to", "target"),
+        column("edges", "weight", "weight"),
+        column("nodes", "id", "id"),
+    ];
+    fitted["reading"] = json!({"columns": columns, "directed": null, "dates": {}});
+    assert_eq!(serde_json::to_value(Encoding::fit(&dataset)).unwrap(), fitted);
     let encoding: Encoding = serde_json::from_value(saved()).unwrap();
     assert_eq!(
         encoding.node_feature_names(),
@@ -76,7 +87,14 @@ fn new_data_is_read_as_the_model_needs_it() {
         value: value.into(),
         count,
     };
-    assert_eq!(inputs.unseen, [unseen("cash", "(missing)", 1), unseen("team", "7", 2)]);
+    assert_eq!(
+        inputs.unseen,
+        [
+            unseen("cash", "(out of range)", 1),
+            unseen("cash", "(missing)", 1),
+            unseen("team", "7", 2)
+        ]
+    );
     assert_eq!(inputs.weights, Some(vec![0.05]));
 
     let read = |nodes, options| for_model(edges, nodes, options, Some(&model));
@@ -93,6 +111,31 @@ fn new_data_is_read_as_the_model_needs_it() {
         read("id,team,flag,cash\nx,red,1,2\ny,red,0,1\n", json!({"label": "flag"})),
         &["`flag`", "label"],
     );
+}
+
+#[test]
+fn ages_count_from_the_end_of_each_graph() {
+    let graph = |name: &str, year: u32, days: [u32; 3]| {
+        days.map(|day| format!("{name},a,n{day},{year}-01-{day:02}\n")).concat()
+    };
+    let read = |rows: String, model| {
+        for_model(&format!("graph,from,to,day\n{rows}"), "", json!({}), model).unwrap()
+    };
+    let model = Encoding::fit(&read(graph("g", 2024, [1, 3, 5]), None));
+    let later = read(graph("h", 2026, [11, 13, 15]) + &graph("i", 2031, [1, 3, 5]), Some(&model));
+    let inputs = model.apply(&later).unwrap();
+    assert_eq!(dense(&inputs.edges.unwrap()).concat(), [1., 0., -1., 1., 0., -1.]);
+    assert_eq!(inputs.unseen, []);
+
+    // With one time to a graph, only a fixed origin tells them apart.
+    let dated = read(graph("g", 2023, [1; 3]) + &graph("h", 2024, [1; 3]), None);
+    let model = Encoding::fit(&dated);
+    assert_eq!(
+        dense(&model.apply(&dated).unwrap().edges.unwrap()).concat(),
+        [1., 1., 1., 0., 0., 0.]
+    );
+    let unseen = model.apply(&later).unwrap().unseen;
+    assert_eq!((unseen[0].value.as_str(), unseen[0].count), ("(out of range)", 6));
 }
 
 #[test]

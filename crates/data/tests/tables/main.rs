@@ -10,6 +10,8 @@ mod edges;
 mod encoding;
 mod graph_files;
 mod hostile;
+mod models;
 mod samples;
+mod spellings;
 mod support;
 mod writing;

@@ -12,9 +12,10 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use self::records::Records;
+use super::Choices;
 use super::network::{self, GRAPH_TABLE_NAMES, Origin, Tables};
 use super::source::{extension, open_text, utf8};
-use crate::{Dataset, Encoding, Error, ReadOptions, Result};
+use crate::{Dataset, Encoding, Error, Ids, ReadOptions, Result};
 
 /// Elements, lists and objects may be nested this deep.
 const MAX_DEPTH: usize = 64;
@@ -100,14 +101,17 @@ pub(super) fn read(
         }
     }
 
+    let own_ids = Ids::Texts(ids.iter().collect());
     let ids = (graphs.len() > 1 || options.graphs.is_some()).then_some(ids.as_slice());
+    let trained = Choices::of(encoding);
     let format = format_of(&files[0]).map_or("", |(format, _)| format);
     let table = |keys, part: fn(&Parsed) -> &Records| {
         records::table(path, format, keys, ids, graphs.iter().map(part))
     };
     let graph_table = match &options.graphs {
         Some(labels) => {
-            let mut labels = network::side_table(labels, options, GRAPH_TABLE_NAMES)?;
+            let mut labels =
+                network::side_table(labels, &trained.hints(options), GRAPH_TABLE_NAMES)?;
             // The table may name each graph by its file's whole name.
             for cells in &mut labels.columns {
                 if cells.iter().all(|cell| is_named_like_one(cell.as_ref())) {
@@ -119,11 +123,14 @@ pub(super) fn read(
         None => ids.map(|_| table(&[], |graph| &graph.attributes)).transpose()?,
     };
     let edges = table(&["source", "target"], |graph| &graph.edges)?.into();
-    let nodes = Some(table(&["id"], |graph| &graph.nodes)?);
+    let nodes = table(&["id"], |graph| &graph.nodes)?;
+    // The files' own `id` counts as named, so that only an attribute is recalled.
+    let mut shown = ReadOptions { source: Some("id".into()), ..options.clone() };
+    trained.recall(&mut shown, ("nodes", &nodes), &["id"]);
     let labels_are_ids = graphs.iter().all(|graph| graph.labels_are_ids);
     let origin = Origin {
         declared: [0, 1].map(|way| graphs.iter().any(|graph| graph.declared[way])),
-        shown_id: options.id.clone().or(labels_are_ids.then(|| "label".to_owned())),
+        shown_id: shown.id.or(labels_are_ids.then(|| "label".to_owned())),
         own_graph_table: options.graphs.is_none(),
         files,
     };
@@ -135,11 +142,13 @@ pub(super) fn read(
         ..options.clone()
     };
     drop(graphs);
-    network::assemble(
-        Tables { edges, nodes, graphs: graph_table, origin: Some(origin) },
-        &options,
-        encoding,
-    )
+    let tables = Tables { edges, nodes: Some(nodes), graphs: graph_table, origin: Some(origin) };
+    let mut dataset = network::assemble(tables, &options, encoding)?;
+    // A model of graphs takes a lone network as one graph.
+    if encoding.is_some() && ids.is_none() {
+        dataset.graph_ids = own_ids;
+    }
+    Ok(dataset)
 }
 
 fn parse(path: &Path) -> Result<Vec<Parsed>> {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use glassgraph_chem::Molecule;
 
 use crate::column::{listed, name_key};
+use crate::read::choices::{Choices, IGNORED};
 use crate::read::table::{Header, Table, is_near_unique, names};
 use crate::{ReadOptions, Result};
 
@@ -111,7 +112,10 @@ impl Roles {
         smiles: Option<usize>,
         name: Option<usize>,
         options: &ReadOptions,
+        trained: &Choices,
     ) -> Result<Self> {
+        let options = &mut options.clone();
+        trained.recall(options, ("molecules", table), &["id", "label", "split", IGNORED]);
         for ignored in &options.ignore {
             table.find("--ignore", Some(ignored), &[])?;
         }

@@ -18,15 +18,20 @@ pub use self::builder::MoleculeBuilder;
 pub(crate) use self::columns::smiles_column;
 use self::columns::{Roles, is_spelt_like_smiles};
 use self::records::Records;
+use super::Choices;
 use super::source::extension;
 use super::table::{Header, Table};
 use crate::{Dataset, Error, ReadOptions, Result};
 
 /// `None` if the path is in none of these formats.
-pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<Option<Dataset>> {
+pub(crate) fn read(
+    path: &Path,
+    options: &ReadOptions,
+    trained: &Choices,
+) -> Result<Option<Dataset>> {
     match extension(path).as_str() {
-        "smi" | "smiles" | "cxsmiles" | "ism" => smi::read(path, options).map(Some),
-        "sdf" | "sd" | "mol" => sdf::read(path, options).map(Some),
+        "smi" | "smiles" | "cxsmiles" | "ism" => smi::read(path, options, trained).map(Some),
+        "sdf" | "sd" | "mol" => sdf::read(path, options, trained).map(Some),
         _ => Ok(None),
     }
 }
@@ -36,6 +41,7 @@ pub(crate) fn from_table(
     mut table: Table,
     smiles: usize,
     options: &ReadOptions,
+    trained: &Choices,
 ) -> Result<Dataset> {
     let name = &table.names[smiles];
     let is_named = options.smiles.as_ref() == Some(name);
@@ -45,7 +51,7 @@ pub(crate) fn from_table(
         table.note(format!("took the first row for a header: {}", table.listed()));
     }
     let format = format!("SMILES in {}", table.format);
-    from_smiles(table, smiles, None, format, options)
+    from_smiles(table, smiles, None, format, options, trained)
 }
 
 /// `name` is the column that the format itself sets aside for ids.
@@ -55,9 +61,10 @@ fn from_smiles(
     name: Option<usize>,
     format: String,
     options: &ReadOptions,
+    trained: &Choices,
 ) -> Result<Dataset> {
     refuse_network_options(&table.path, options)?;
-    let roles = Roles::choose(&table, Some(smiles), name, options)?;
+    let roles = Roles::choose(&table, Some(smiles), name, options, trained)?;
     let mut records = Records::default();
     let cells = &table.columns[smiles];
     records.parse(cells.len(), |row| Molecule::from_smiles(cells.get(row)));

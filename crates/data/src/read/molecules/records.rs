@@ -52,6 +52,9 @@ impl Records {
         roles: &Roles,
         format: String,
     ) -> Result<Dataset> {
+        if let Some(column) = roles.id {
+            table.drop_points(column);
+        }
         let id = |row: usize| {
             let given =
                 roles.id.map(|column| table.columns[column].get(row)).filter(|id| !id.is_empty());

@@ -10,6 +10,7 @@ use super::lines::{Lines, MAX_RECORD_BYTES, too_long};
 use super::records::Records;
 use super::refuse_network_options;
 use crate::column::name_key;
+use crate::read::Choices;
 use crate::read::table::{Table, names};
 use crate::{Dataset, Error, ReadOptions, Result, Texts};
 
@@ -17,7 +18,7 @@ use crate::{Dataset, Error, ReadOptions, Result, Texts};
 const BATCH_BYTES: usize = 4 << 20;
 const END: &str = "\nM  END";
 
-pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Dataset> {
+pub(super) fn read(path: &Path, options: &ReadOptions, trained: &Choices) -> Result<Dataset> {
     refuse_network_options(path, options)?;
     if options.smiles.is_some() {
         return Err(Error::Usage(format!(
@@ -26,7 +27,8 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Dataset> {
         )));
     }
     let (mut lines, mut records) = (Lines::open(path)?, Records::default());
-    let mut fields = Fields::new(path, options);
+    let wanted = trained.hints(options);
+    let mut fields = Fields::new(path, &wanted);
     let (mut batch, mut record, mut start) = (Texts::default(), String::new(), 1);
     loop {
         let line = lines.next()?;
@@ -53,7 +55,7 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Dataset> {
         record.clear();
         start = number.saturating_add(1);
     }
-    let roles = Roles::choose(&fields.table, None, Some(0), options)?;
+    let roles = Roles::choose(&fields.table, None, Some(0), options, trained)?;
     records.into_dataset(fields.table, &roles, "SDF".into())
 }
 

@@ -6,6 +6,7 @@ use super::columns::{ID, is_spelt_like_smiles, smiles_column};
 use super::lines::Lines;
 use super::{from_smiles, from_table};
 use crate::column::name_key;
+use crate::read::Choices;
 use crate::read::table::{Header, Opened, Table, check_gaps, names};
 use crate::{Dataset, ReadOptions, Result, Texts};
 
@@ -14,7 +15,7 @@ const HEADER_WITHIN: usize = 50;
 /// Without a header, cells past this many stay together in the last one.
 const MAX_UNNAMED_COLUMNS: usize = 100;
 
-pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Dataset> {
+pub(super) fn read(path: &Path, options: &ReadOptions, trained: &Choices) -> Result<Dataset> {
     let mut table =
         Table { path: path.to_owned(), is_text: true, header: Header::Absent, ..Table::default() };
     let (mut lines, mut rows) = (Lines::open(path)?, Texts::default());
@@ -25,22 +26,27 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Dataset> {
             table.lines.push(number);
         }
     }
+    let structure = |table: &Table| -> Result<_> {
+        let mut options = options.clone();
+        trained.recall(&mut options, ("molecules", table), &["structure"]);
+        Ok((smiles_column(table, &options)?.unwrap_or(0), options))
+    };
     let is_csv = |row: &str| {
         row.split_whitespace().next().is_some_and(|first| first.contains([',', ';', '"']))
     };
     if 2 * rows.iter().take(HEADER_WITHIN).filter(|row| is_csv(row)).count()
         > rows.len().min(HEADER_WITHIN)
     {
-        let table = Opened::new(path, options, &[])?.finish()?;
-        let smiles = smiles_column(&table, options)?.unwrap_or(0);
-        return from_table(table, smiles, options);
+        let table = Opened::new(path, &trained.hints(options), &[])?.finish()?;
+        let (smiles, options) = structure(&table)?;
+        return from_table(table, smiles, &options, trained);
     }
 
     let first = take_header(&mut table, &rows, options);
     fill_columns(&mut table, rows.iter().skip(first))?;
     drop(rows);
-    let smiles = smiles_column(&table, options)?.unwrap_or(0);
-    from_smiles(table, smiles, Some(usize::from(smiles == 0)), "SMILES".into(), options)
+    let (smiles, options) = structure(&table)?;
+    from_smiles(table, smiles, Some(usize::from(smiles == 0)), "SMILES".into(), &options, trained)
 }
 
 /// Names the columns if a header comes before the first molecule. Returns the first row of data.
@@ -63,7 +69,7 @@ fn take_header(table: &mut Table, rows: &Texts, options: &ReadOptions) -> usize 
     for (row, title) in preamble[..header].iter().enumerate() {
         table.note(format!("skipped line {}, above the header: `{title:.60}`", table.lines[row]));
     }
-    table.header = Header::Present;
+    (table.header, table.header_line) = (Header::Present, table.lines[header]);
     table.names =
         cells(preamble[header].trim_end(), usize::MAX).into_iter().map(str::to_owned).collect();
     table.lines.drain(..=header);

@@ -1,13 +1,35 @@
 //! Finds the labels and the split of nodes or graphs.
 
 use super::columns::Columns;
-use super::features::{has_coordinates, is_split};
 use super::gather;
+use super::objections::{has_coordinates, is_split};
 use crate::column::{Kind, name_key};
 use crate::read::table::{ABSENT, Header, flag, is_near_unique, names};
 use crate::{Categories, Error, Labels, Part, ReadOptions, Result};
 
 type Answers = (Option<Labels>, Option<Vec<Part>>);
+
+/// In one network, labels and splits belong to nodes.
+pub(super) fn refuse_edge_answers(
+    edges: &Columns,
+    nodes: Option<&Columns>,
+    options: &ReadOptions,
+) -> Result<()> {
+    for (option, given) in [("--label", &options.label), ("--split", &options.split)] {
+        let has = |columns: &Columns, name| columns.table.position(name).is_some();
+        if let Some(name) = given
+            && has(edges, name)
+            && !nodes.is_some_and(|nodes| has(nodes, name))
+        {
+            return Err(edges.table.error(format!(
+                "{option} names `{name}`, a column of the edges, but it needs one of the node table \
+                 (--nodes) or of whole graphs (--graph-id); to keep this one out of the features, \
+                 pass --ignore \"{name}\""
+            )));
+        }
+    }
+    Ok(())
+}
 
 /// `rows` has each node's row in the table.
 pub(super) fn of_nodes(

@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
+use super::copies::Answer;
 use super::{Origin, rejection};
 use crate::column::{listed, name_key};
 use crate::encoding::ColumnRule;
+use crate::read::choices::IGNORED;
 use crate::read::table::Table;
 use crate::read::table::names::is_unnamed;
 use crate::{Column, ColumnUse, Encoding, Error, ReadOptions, Reading, Rejected, Result};
@@ -88,6 +90,10 @@ pub(super) struct Columns<'a> {
     asked: Vec<bool>,
     /// A column that is named like a label, but was found to be none.
     pub(super) no_label: Option<usize>,
+    /// In a collection, the label of each row's graph.
+    pub(super) graph_labels: Option<Answer>,
+    /// For [`Choices::dates`](crate::read::Choices).
+    pub(super) dates: Vec<(String, String)>,
 }
 
 impl<'a> Columns<'a> {
@@ -103,8 +109,16 @@ impl<'a> Columns<'a> {
             table.names.pop();
             table.columns.pop();
         }
-        let mut columns =
-            Self { table, subject, wishes, roles: Vec::new(), asked: Vec::new(), no_label: None };
+        let mut columns = Self {
+            table,
+            subject,
+            wishes,
+            roles: Vec::new(),
+            asked: Vec::new(),
+            no_label: None,
+            graph_labels: None,
+            dates: Vec::new(),
+        };
         columns.reset();
         columns
     }
@@ -119,7 +133,7 @@ impl<'a> Columns<'a> {
             asked[column] = true;
         }
         for column in self.table.positions(ignore).into_iter().flatten() {
-            roles[column] = Some("ignored: --ignore".to_owned());
+            roles[column] = Some(IGNORED.to_owned());
         }
         (self.roles, self.asked) = (roles, asked);
     }
@@ -200,7 +214,8 @@ impl<'a> Columns<'a> {
     }
 
     pub(super) fn report(self, reading: &mut Reading) {
-        let Self { table, subject, roles, .. } = self;
+        let Self { table, subject, roles, dates, .. } = self;
+        reading.choices.dates.extend(dates);
         reading.columns.extend(table.names.into_iter().zip(roles).map(|(name, role)| {
             let role =
                 role.unwrap_or_else(|| "ignored: graphs have labels but no features".to_owned());

@@ -133,7 +133,14 @@ pub(super) fn direction(edges: &mut Columns, ends: [usize; 2]) -> Result<Directi
     };
     let [source, target] = ends.map(|column| &table.names[column]);
     let runs = |a: &str, b: &str| {
-        DIRECTED_ENDS.iter().any(|[from, to]| has_word(a, from) && has_word(b, to))
+        let keys = [a, b].map(name_key);
+        DIRECTED_ENDS.iter().any(|[from, to]| {
+            // Words may be run together, as in `fromaccount` and `toaccount`.
+            let alike = |a: Option<&str>, b| a.is_some() && a == b;
+            has_word(a, from) && has_word(b, to)
+                || alike(keys[0].strip_prefix(from), keys[1].strip_prefix(to))
+                || alike(keys[0].strip_suffix(from), keys[1].strip_suffix(to))
+        })
     };
     let mut unless_symmetric = false;
     let (directed, reason) = match (edges.wishes.options.directed, declared) {

@@ -1,15 +1,21 @@
 //! Chooses features among the columns that have no other role.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 
 use super::columns::Columns;
+use super::copies::Answer;
 use super::gather;
-use crate::column::{listed, name_key};
-use crate::read::table::names::{LABEL, has_word, is_unnamed, words};
-use crate::read::table::{Inferred, Table, is_near_unique, part};
-use crate::{Categories, Column, Part, Result, Values};
+use super::objections::{self, Names};
+use crate::column::{Kind, listed, name_key};
+use crate::read::Choices;
+use crate::read::table::Inferred;
+use crate::read::table::names::LABEL;
+use crate::{Categories, Column, Result, Values};
+
+/// Two columns of this many different values are not the same by chance.
+const MANY_VALUES: usize = 10;
 
 /// The features, sorted by name, with a value for each of `rows`; or for every row.
 pub(super) fn choose(columns: &mut Columns, rows: Option<&[u32]>) -> Result<Vec<Column>> {
@@ -60,9 +66,15 @@ fn for_model(columns: &mut Columns) -> Result<Vec<Column>> {
                 "{needs} as a feature, so it cannot be given another use ({role})"
             )));
         }
-        let values = table.values(column, rule.kind())?;
-        columns.assign(column, role(&values));
-        features.push(Column { name, values });
+        let values = match rule.kind() {
+            Kind::Category => Values::Categories(table.categories_with(column, rule.knows("NA"))),
+            Kind::Time => {
+                let order = Choices::of(columns.wishes.model).dates.get(&date_key(columns, &name));
+                Values::Times(table.times(column, order.map(String::as_str))?)
+            }
+            Kind::Number | Kind::Matrix => Values::Numbers(table.numbers(column)?),
+        };
+        features.push(accept(columns, column, name, values));
     }
     columns
         .free()
@@ -73,37 +85,99 @@ fn for_model(columns: &mut Columns) -> Result<Vec<Column>> {
 
 fn by_inference(columns: &mut Columns) -> Result<Vec<Column>> {
     let table = &columns.table;
-    let by_name = Names::of(columns);
-    let infer = |column: usize| match by_name
-        .objection(&table.names[column])
-        .filter(|_| columns.no_label != Some(column))
-    {
-        _ if columns.is_asked(column) => table.infer(column, true),
-        _ if !columns.wishes.options.features.is_empty() => {
-            Ok(Inferred::Useless("not in --features"))
+    let (by_name, width) = (Names::of(columns), table.names.len());
+    // A label that this run does not use, such as one of edges, must not leak either.
+    let is_label = |&column: &usize| match columns.role(column) {
+        Some(role) => role == "label",
+        None => {
+            LABEL.contains(&name_key(&table.names[column]).as_str())
+                && !columns.is_asked(column)
+                && by_name.objection(&table.names[column]) != Some("layout")
         }
-        Some(reason) => Ok(Inferred::Useless(reason)),
-        None => table.infer(column, false).map(|inferred| match &inferred {
-            Inferred::Feature(values) => {
-                objection(&table.names[column], values).map_or(inferred, Inferred::Useless)
-            }
-            Inferred::Useless(_) => inferred,
-        }),
     };
-    let open: Vec<usize> =
-        (0..table.names.len()).filter(|&column| columns.role(column).is_none()).collect();
-    let inferred: Vec<_> = open.par_iter().map(|&column| infer(column)).collect();
-    let mut features = Vec::new();
+    let is_collection = columns.graph_labels.is_some() || columns.no_label.is_some();
+    let labels: Vec<_> = (0..width)
+        .filter(|column| !is_collection && is_label(column))
+        .map(|column| (column, table.few_categories(column)))
+        .collect();
+    let classes = labels.iter().filter_map(|(_, classes)| classes.as_ref());
+    let answers: Vec<_> = classes.map(|classes| Answer::new(classes, None)).collect();
+    let is_copy = |column: usize, values: &Values| {
+        answers.iter().chain(&columns.graph_labels).any(|own| own.is_copied_by(values, width))
+            || labels.iter().any(|(label, classes)| {
+                classes.as_ref().is_none_or(|classes| classes.names.len() >= MANY_VALUES)
+                    && table.columns[*label] == table.columns[column]
+            })
+    };
+    // Also says whether it took the values to tell, so that the user may not expect the result.
+    let infer = |column: usize| {
+        let name = &table.names[column];
+        if columns.is_asked(column) {
+            return Ok((table.infer(column, true)?, false));
+        } else if !columns.wishes.options.features.is_empty() {
+            return Ok((Inferred::Useless("not in --features"), false));
+        } else if let Some(reason) =
+            by_name.objection(name).filter(|_| columns.no_label != Some(column))
+        {
+            return Ok((Inferred::Useless(reason), false));
+        }
+        let inferred = table.infer(column, false);
+        if let Some(reason) = objections::doubt(name)
+            && !matches!(&inferred, Ok(Inferred::Feature(values)) if objections::dispel(name, values))
+        {
+            return Ok((Inferred::Useless(reason), false));
+        }
+        Ok(match inferred? {
+            Inferred::Feature(values) => match objections::to_values(name, &values)
+                .or_else(|| is_copy(column, &values).then_some("the label under another name"))
+            {
+                Some(reason) => (Inferred::Useless(reason), true),
+                None => (Inferred::Feature(values), false),
+            },
+            Inferred::Useless(reason) => {
+                (Inferred::Useless(reason), !["empty", "constant"].contains(&reason))
+            }
+        })
+    };
+    let open: Vec<usize> = (0..width).filter(|&column| columns.role(column).is_none()).collect();
+    let inferred: Vec<Result<_>> = open.par_iter().map(|&column| infer(column)).collect();
+    let (mut features, mut surprises) = (Vec::new(), BTreeMap::<_, Vec<String>>::new());
     for (column, inferred) in open.into_iter().zip(inferred) {
+        let name = columns.table.names[column].clone();
         match inferred? {
-            Inferred::Useless(reason) => columns.assign(column, format!("ignored: {reason}")),
-            Inferred::Feature(values) => {
-                columns.assign(column, role(&values));
-                features.push(Column { name: columns.table.names[column].clone(), values });
+            (Inferred::Useless(reason), is_surprise) => {
+                columns.assign(column, format!("ignored: {reason}"));
+                if is_surprise {
+                    surprises.entry(reason).or_default().push(name);
+                }
+            }
+            (Inferred::Feature(values), _) => {
+                if let Some(order) = columns.table.date_order(column, &values) {
+                    columns.dates.push((date_key(columns, &name), order.to_owned()));
+                }
+                features.push(accept(columns, column, name, values));
             }
         }
     }
+    for (reason, names) in surprises {
+        let names = listed(names.iter().map(String::as_str));
+        columns.table.note(format!(
+            "left out of the features for their values ({reason}): {names}; --features overrides that"
+        ));
+    }
     Ok(features)
+}
+
+fn accept(columns: &mut Columns, column: usize, name: String, values: Values) -> Column {
+    columns.assign(column, role(&values));
+    if let (Values::Numbers(_), Some([a, b])) = (&values, columns.table.two_currencies(column)) {
+        columns.table.note(format!("column `{name}` has {a} and {b}, which are not converted"));
+    }
+    Column { name, values }
+}
+
+fn date_key(columns: &Columns, name: &str) -> String {
+    format!("{}/{name}", columns.subject)
 }
 
 fn role(values: &Values) -> &'static str {
@@ -112,129 +186,6 @@ fn role(values: &Values) -> &'static str {
         Values::Times(_) => "feature: time",
         Values::Numbers(_) | Values::Matrix(_) => "feature: number",
     }
-}
-
-/// Whether a table has the coordinates of a drawing, so that its `y` is no label.
-pub(super) fn has_coordinates(table: &Table) -> bool {
-    has_all(table, &["x", "y"])
-}
-
-fn has_all(table: &Table, names: &[&str]) -> bool {
-    names.iter().all(|name| table.position(name).is_some())
-}
-
-/// What a table's names say about each other.
-struct Names {
-    /// Alone, `size` or `b` could be anything; beside `x` and `y`, or `r` and `g`, it is layout.
-    layout: Vec<&'static str>,
-    label: Option<Vec<String>>,
-}
-
-impl Names {
-    fn of(columns: &Columns) -> Self {
-        let table = &columns.table;
-        let mut layout = Vec::new();
-        if has_coordinates(table) {
-            layout.extend([
-                "x", "y", "z", "vx", "vy", "fx", "fy", "size", "color", "colour", "shape", "width",
-                "height",
-            ]);
-        }
-        if has_all(table, &["r", "g", "b"]) {
-            layout.extend(["r", "g", "b", "alpha", "size"]);
-        }
-        let label = (0..table.names.len()).find(|&column| columns.role(column) == Some("label"));
-        Self { layout, label: label.map(|column| words(&table.names[column])) }
-    }
-
-    /// Why a column of this name is never a feature by default.
-    fn objection(&self, name: &str) -> Option<&'static str> {
-        let (key, words) = (name_key(name), words(name));
-        let starts_with =
-            |list: &[&str]| words.first().is_some_and(|first| list.contains(&first.as_str()));
-        let only = |list: &str| words.iter().all(|word| has_word(word, list));
-        if is_unnamed(name) {
-            Some("it has no name, like a row number")
-        } else if has_word(name, "id ids uuid guid")
-            || ["key", "index", "idx"].contains(&key.as_str())
-        {
-            Some("an id")
-        } else if has_word(name, "name names firstname lastname surname fullname username") {
-            Some("a name")
-        } else if self.layout.contains(&key.as_str())
-            || starts_with(&["viz", "graphics", "layout"])
-            || key.starts_with("labelgraphics")
-            || starts_with(&["pos", "position"])
-                && words.len() == 2
-                && has_word(&words[1], "0 1 2 x y z")
-        {
-            Some("layout")
-        } else if has_word(name, "split fold")
-            || has_word(name, "train training test val validation")
-                && only("train training test val validation is in mask set")
-            || key == "validmask"
-        {
-            Some("a split")
-        } else if LABEL.contains(&key.as_str())
-            || has_word(name, "label labels")
-            || self
-                .label
-                .as_ref()
-                .is_some_and(|label| !label.is_empty() && words.starts_with(label))
-        {
-            Some("named like a label")
-        } else {
-            None
-        }
-    }
-}
-
-/// Why a column with these values is never a feature by default.
-fn objection(name: &str, values: &Values) -> Option<&'static str> {
-    match values {
-        Values::Categories(Categories { names, .. })
-            if is_split(names.iter().map(String::as_str)) =>
-        {
-            Some("a split")
-        }
-        Values::Categories(Categories { names, .. })
-            if names.iter().all(|name| is_colour(name)) =>
-        {
-            Some("layout")
-        }
-        Values::Numbers(numbers) if numbers.iter().all(|number| number.fract() == 0.0) => {
-            let (least, most) = numbers
-                .iter()
-                .fold((f64::MAX, f64::MIN), |(least, most), &x| (least.min(x), most.max(x)));
-            let could_count_rows =
-                numbers.len() >= 20 && most - least + 1.0 == numbers.len() as f64;
-            let is_id_name = name_key(name).ends_with("id")
-                || has_word(name, "account acct phone ssn iban card ref reference serial key");
-            let is_serial = is_id_name
-                && (words(name).len() == 1 || has_word(name, "no nr num number key ref"));
-            let distinct = || {
-                let mut sorted = numbers.clone();
-                sorted.par_sort_unstable_by(f64::total_cmp);
-                sorted.chunk_by(f64::eq).count()
-            };
-            (could_count_rows && distinct() == numbers.len()
-                || is_serial && is_near_unique(distinct(), numbers.len()))
-            .then_some("an id")
-        }
-        _ => None,
-    }
-}
-
-/// Whether every cell names a part of a split, and some name the training set.
-pub(super) fn is_split<'a>(mut cells: impl Iterator<Item = &'a str> + Clone) -> bool {
-    cells.clone().all(|cell| part(cell).is_some())
-        && cells.any(|cell| part(cell) == Some(Part::Train))
-}
-
-fn is_colour(text: &str) -> bool {
-    text.strip_prefix('#').is_some_and(|digits| {
-        digits.len() == 6 && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
-    })
 }
 
 /// Two categories that may be one, typed differently.

@@ -2,7 +2,7 @@
 
 use super::columns::Columns;
 use super::rejection;
-use crate::read::table::{ABSENT, Dictionary, Header, names};
+use crate::read::table::{ABSENT, Dictionary, Header, has_fractions, names};
 use crate::{Error, Rejected, Result, Texts};
 
 pub(super) struct Members {
@@ -76,6 +76,9 @@ fn graph_column(columns: &Columns) -> Result<Option<usize>> {
 fn memberships(columns: &mut Columns, seen: &mut Dictionary) -> Result<Option<Vec<u32>>> {
     let Some(column) = graph_column(columns)? else { return Ok(None) };
     columns.assign(column, "graph id");
+    if columns.wishes.origin.is_none() {
+        columns.table.drop_points(column);
+    }
     let (table, mut graphs) = (&columns.table, Vec::new());
     seen.add_rows([&table.columns[column]], &mut graphs, usize::MAX);
     match graphs.iter().position(|&[graph]| graph == ABSENT) {
@@ -111,6 +114,9 @@ fn table_rows(
         .or(first_named)
         .unwrap_or(0);
     graphs.assign(column, "graph id");
+    if !has_fractions(&seen.names) && graphs.wishes.origin.is_none() {
+        graphs.table.drop_points(column);
+    }
     let (table, mut rows) = (&mut graphs.table, vec![ABSENT; seen.len()]);
     for (row, graph) in seen.find_all(&table.columns[column]).into_iter().enumerate() {
         match rows.get_mut(graph as usize) {

@@ -4,21 +4,28 @@
 
 mod answers;
 mod columns;
+mod copies;
 mod edges;
 mod ends;
 mod features;
 mod members;
 mod nodes;
+mod objections;
+mod spelling;
 
 use std::path::{Path, PathBuf};
 
 use self::columns::{Columns, Wishes};
+use self::copies::Answer;
 use self::edges::Edges;
 use self::members::Members;
 use self::nodes::Nodes;
+use super::choices::{Choices, IGNORED};
 use super::table::{ABSENT, Dictionary, Opened, Table};
 use crate::column::name_key;
-use crate::{Dataset, Encoding, Error, Graphs, Ids, Level, ReadOptions, Reading, Rejected, Result};
+use crate::{
+    Dataset, Encoding, Error, Graphs, Ids, Labels, Level, ReadOptions, Reading, Rejected, Result,
+};
 
 pub(super) const EDGE_TABLE_NAMES: &[&str] = &["edges", "links", "edgelist"];
 pub(super) const NODE_TABLE_NAMES: &[&str] = &["nodes", "vertices", "nodelist"];
@@ -46,15 +53,26 @@ pub(crate) struct Origin {
 
 /// Reads an edge table, and the tables that the options or its workbook add to it.
 pub(super) fn read(
-    edges: Opened,
+    mut edges: Opened,
     options: &ReadOptions,
     encoding: Option<&Encoding>,
 ) -> Result<Dataset> {
-    let beside = |given: &Option<PathBuf>, sheets: &[&str]| {
-        let has_sheet =
-            edges.head.sheets.iter().any(|sheet| sheets.contains(&name_key(sheet).as_str()));
-        let path = given.as_ref().or(has_sheet.then_some(&edges.head.path));
-        path.map(|path| side_table(path, options, sheets)).transpose()
+    let (hints, head) = (Choices::of(encoding).hints(options), &mut edges.head);
+    let mut beside = |given: &Option<PathBuf>, sheets: &[&str]| {
+        let has_sheet = head.sheets.iter().any(|sheet| sheets.contains(&name_key(sheet).as_str()));
+        let Some(path) = given.as_ref().or(has_sheet.then_some(&head.path)) else {
+            return Ok(None);
+        };
+        let is_own = path.canonicalize().ok() == head.path.canonicalize().ok();
+        if has_sheet || !is_own || head.format != "xlsx" {
+            return side_table(path, &hints, sheets).map(Some);
+        }
+        let [other] = &head.sheets[..] else {
+            let problem = format!("cannot tell which sheet has the {0}; name it `{0}`", sheets[0]);
+            return Err(head.error(problem));
+        };
+        head.notes.retain(|note| !note.contains("read the sheet"));
+        side_table(path, &hints, &[&name_key(other)]).map(Some)
     };
     let nodes = beside(&options.nodes, NODE_TABLE_NAMES)?;
     let graphs = beside(&options.graphs, &GRAPH_TABLE_NAMES[..1])?;
@@ -81,6 +99,14 @@ pub(crate) fn assemble(
     let Tables { edges, nodes, graphs, origin } = tables;
     // A model of molecules fits no table, and `Encoding::apply` says so best.
     let model = encoding.filter(|encoding| !encoding.is_molecules());
+    let (trained, mut recalled) = (Choices::of(model), options.clone());
+    recalled.directed = options.directed.or(trained.directed);
+    // Graph files say for themselves which graph a row is in.
+    let roles = &["graph id", "weight", "id", IGNORED][usize::from(origin.is_some())..];
+    trained.recall(&mut recalled, ("edges", &edges.head), roles);
+    nodes.iter().for_each(|table| trained.recall(&mut recalled, ("nodes", table), roles));
+    graphs.iter().for_each(|table| trained.recall(&mut recalled, ("graphs", table), &[IGNORED]));
+    let options = &recalled;
     let wishes = Wishes { options, model, origin: origin.as_ref() };
     let mut reading = Reading { format: edges.head.format.to_owned(), ..Reading::default() };
 
@@ -101,6 +127,11 @@ pub(crate) fn assemble(
     let mut node_columns = nodes.map(|table| Columns::new(table, "nodes", wishes));
     let mut graph_columns = graphs.map(|table| Columns::new(table, "graphs", wishes));
     wishes.check_names([Some(&edge_columns), node_columns.as_ref(), graph_columns.as_ref()])?;
+    if origin.is_none() {
+        let (edges, has_nodes) = (&mut edge_columns, node_columns.is_some());
+        spelling::drop_points(&mut names, &mut ends, edges, node_columns.as_mut())?;
+        spelling::keep_kinds_apart(&mut names, &mut ends, edges, end_columns, has_nodes)?;
+    }
     let id_column =
         nodes::id_column(node_columns.as_mut(), &names, options, &mut reading.rejected)?;
     let members = Members::find(
@@ -119,8 +150,17 @@ pub(crate) fn assemble(
         Some(_) => ends.iter().map(|&[source, _]| nodes.graphs[source as usize]).collect(),
         None => Vec::new(),
     };
+    let options = &mut options.clone();
+    let answered =
+        [node_columns.as_ref(), graph_columns.as_ref(), members.as_ref().and(Some(&edge_columns))];
+    for Columns { subject, table, .. } in answered.into_iter().flatten() {
+        trained.recall(options, (subject, table), &["label", "split"]);
+    }
     let (labels, split) = match &members {
-        None => answers::of_nodes(node_columns.as_mut(), &nodes.rows, options)?,
+        None => {
+            answers::refuse_edge_answers(&edge_columns, node_columns.as_ref(), options)?;
+            answers::of_nodes(node_columns.as_mut(), &nodes.rows, options)?
+        }
         Some(members) => {
             let repeated = [
                 node_columns.as_mut().map(|columns| (columns, nodes.graph_of_each_row())),
@@ -129,6 +169,12 @@ pub(crate) fn assemble(
             answers::of_graphs(graph_columns.as_mut(), &members.rows, repeated, options)?
         }
     };
+    if let (Some(_), Some(Labels::Classes(classes)), None) = (&members, &labels, model) {
+        edge_columns.graph_labels = Some(Answer::new(classes, Some(&edge_graphs)));
+        if let Some(columns) = &mut node_columns {
+            columns.graph_labels = Some(Answer::new(classes, Some(&nodes.graph_of_each_row())));
+        }
+    }
     let direction = ends::direction(&mut edge_columns, end_columns)?;
     let mut edges = Edges::read(&mut edge_columns, ends)?;
     let node_features = match &mut node_columns {

@@ -1,7 +1,7 @@
 //! Label and split columns.
 
 use super::Table;
-use super::numbers::{is_gap, truth};
+use super::numbers::{is_gap, is_missing, truth};
 use crate::column::{Kind, name_key};
 use crate::{Categories, Labels, Part, Result};
 
@@ -14,7 +14,7 @@ impl Table {
     /// A label per row; a blank is unknown. Text, true and false, and whole numbers that recur
     /// are classes. Other numbers are a numeric target.
     pub(crate) fn labels(&self, column: usize) -> Result<Labels> {
-        if self.kind(column) != Some(Kind::Number) {
+        if self.kind(column) != Some(Kind::Number) && !self.has_gaps_among_codes(column) {
             return Ok(Labels::Classes(self.categories(column)));
         }
         let numbers = self.numbers(column)?;
@@ -42,6 +42,14 @@ impl Table {
             names: known.iter().map(name).collect(),
             codes: numbers.iter().map(code).collect(),
         }))
+    }
+
+    /// Whether a column of whole numbers has words such as `unknown`, which are no class.
+    fn has_gaps_among_codes(&self, column: usize) -> bool {
+        let cells = || self.columns[column].iter();
+        cells().all(|cell| is_gap(cell) || cell.parse::<f64>().is_ok())
+            && cells().any(|cell| is_gap(cell) && !is_missing(cell))
+            && !cells().all(is_gap)
     }
 
     /// A part per row; a blank is in none.

@@ -276,6 +276,10 @@ impl Chunk {
             return Ok(rows);
         }
         self.records(delimiter, |line, record| {
+            if record.len() == 1 && record[0].is_empty() {
+                rows.push_empty(shape, line);
+                return Ok(true);
+            }
             rows.push(shape, line, cells(record, delimiter)).map(|()| true)
         })?;
         Ok(rows)

@@ -35,11 +35,20 @@ pub(super) fn settle(
 ) -> Shape {
     let rows: Vec<&[String]> = sample.iter().map(|(_, cells)| cells.as_slice()).collect();
     let width = usual_width(&rows);
+    // Among edges between plain numbers, `#4 5` is an edge that was commented out.
+    let is_pair =
+        |row: &&[String]| row.len() > 1 && row[..2].iter().all(|cell| cell.parse::<u64>().is_ok());
+    let unmarked_rows = rows.iter().copied().filter(|row| !is_marked(row));
+    let numbered = unmarked_rows.clone().skip(1).all(|row| is_pair(&row))
+        && unmarked_rows.filter(is_pair).count() > 1;
     let (first, header) = match named_header(&rows, width, spaced, options) {
         Some(first) => (first, Header::Present),
         None => {
-            let is_data =
-                |row: &&[String]| !is_comment(row, width, spaced) && !is_title(row, width, spaced);
+            let is_data = |row: &&[String]| {
+                !(is_comment(row, width, spaced)
+                    || is_title(row, width, spaced)
+                    || numbered && is_marked(row) && is_numeric(&row[0][1..]))
+            };
             let first = rows.iter().position(is_data).unwrap_or(0);
             (first, judge_first_row(&rows[first..], options))
         }
@@ -52,7 +61,7 @@ pub(super) fn settle(
             table.note(format!("skipped line {line}, above the table: `{:.60}`", text.trim()));
         }
     }
-    table.header = header;
+    (table.header, table.header_line) = (header, sample[first].0);
     table.names = if header == Header::Absent {
         let data = rows[first..].iter().filter(|row| !is_comment(row, width, spaced));
         (1..=data.map(|row| extent(row)).max().unwrap_or(1)).map(|at| at.to_string()).collect()
@@ -74,6 +83,7 @@ pub(super) fn settle(
         first_line: sample[first].0.saturating_add((header != Header::Absent).into()),
         header: if header == Header::Present { rows[first].to_vec() } else { Vec::new() },
         spaced,
+        numbered,
     }
 }
 

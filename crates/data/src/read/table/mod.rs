@@ -23,7 +23,7 @@ pub(crate) use self::answers::part;
 pub(crate) use self::dictionary::{ABSENT, Dictionary};
 pub(crate) use self::head::Header;
 use self::numbers::Decimal;
-pub(crate) use self::numbers::flag;
+pub(crate) use self::numbers::{flag, has_fractions, whole_numbers};
 use self::rows::{Rows, Tally};
 pub(crate) use self::values::{Inferred, is_near_unique};
 use super::source::extension;
@@ -45,6 +45,8 @@ pub(crate) struct Table {
     /// Where each row starts, from 1: its line in a text file, or else its row.
     pub(crate) lines: Vec<u32>,
     pub(crate) header: Header,
+    /// Where the header is, likewise.
+    pub(crate) header_line: u32,
     /// Whether `lines` counts lines of text.
     pub(crate) is_text: bool,
     /// The comment lines above the data.
@@ -187,8 +189,22 @@ impl Table {
             *column = std::iter::once(name.as_str()).chain(column.iter()).collect();
             *name = (at + 1).to_string();
         }
-        self.lines.insert(0, self.lines.first().map_or(1, |line| line - 1));
+        self.lines.insert(0, self.header_line.max(1));
         self.header = Header::Absent;
+    }
+
+    /// Reads a column of ids as [`whole_numbers`].
+    pub(crate) fn drop_points(&mut self, column: usize) {
+        if let Some(whole) = whole_numbers(&self.columns[column]) {
+            self.columns[column] = whole;
+            self.note_points();
+        }
+    }
+
+    pub(crate) fn note_points(&mut self) {
+        self.note(
+            "ids that end in `.0`, as pandas writes integers beside a gap, are read without it",
+        );
     }
 
     /// Such as `line 7`.

@@ -57,6 +57,21 @@ pub(crate) const LABEL: &[&str] = &[
     "islaundering",
 ];
 
+/// Things that are numbered, rather than counted.
+const NUMBERED: &str = "customer client user member merchant account acct card txn tx transaction \
+     invoice employee patient student session device branch store product";
+
+/// Whether whole numbers under this name are ids: `region_id`, `branch_no`, `CustomerNumber`, `txn`.
+pub(crate) fn is_id_like(name: &str) -> bool {
+    match &words(name)[..] {
+        [word] => has_word(word, NUMBERED),
+        [first, _] if first == "id" => true,
+        [.., last] if has_word(last, "id no nr") => true,
+        [.., thing, last] => has_word(thing, NUMBERED) && has_word(last, "num number key ref"),
+        [] => false,
+    }
+}
+
 /// Whether a cell is so usual in a header that it marks its row as one.
 pub(super) fn is_usual(cell: &str) -> bool {
     let key = name_key(cell);

@@ -12,6 +12,8 @@ pub(super) struct Shape {
     /// The header's cells, to know it when joined files repeat it.
     pub(super) header: Vec<String>,
     pub(super) spaced: bool,
+    /// Whether rows start with two plain numbers, so that any with a `#` or `%` is a comment.
+    pub(super) numbered: bool,
 }
 
 /// Some consecutive rows of a table.
@@ -108,9 +110,19 @@ impl Rows {
         Ok(())
     }
 
+    /// Adds a record that was written out with one empty cell. In a table of one column, that is
+    /// a row without a value, and no blank line.
+    pub(super) fn push_empty(&mut self, shape: &Shape, line: u32) {
+        if shape.width == 1 && line >= shape.first_line {
+            self.columns[0].push("");
+            self.lines.push(line);
+        }
+    }
+
     #[cold]
     fn skips(&mut self, shape: &Shape, line: u32, cells: &[&str]) -> bool {
-        let is_comment = is_comment(cells, shape.width, shape.spaced);
+        let is_comment = is_comment(cells, shape.width, shape.spaced)
+            || shape.numbered && cells.first().is_some_and(|first| first.starts_with(['#', '%']));
         let is_header = !cells.is_empty() && cells == shape.header;
         self.tally.comments.add(is_comment.into(), line);
         self.tally.headers.add(is_header.into(), line);

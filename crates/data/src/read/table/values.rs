@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::names::has_word;
-use super::numbers::{Decimal, is_gap, is_missing, number, truth};
+use super::names::{LABEL, has_word, is_id_like, words};
+use super::numbers::{Decimal, currency, is_gap, is_missing, number, truth, without_point};
 use super::{ABSENT, Dictionary, Header, Table, times};
-use crate::column::{Kind, category_order};
+use crate::column::{Kind, category_order, name_key};
 use crate::{Categories, Result, Texts, Values};
 
 /// Text with more distinct values than this is a feature only on request.
@@ -13,9 +13,11 @@ const MAX_CATEGORIES: usize = 10_000;
 /// The cells from which a column's type is judged. They are spread over the whole column.
 const SAMPLE_CELLS: usize = 2000;
 const TIME_WORDS: &str =
-    "time timestamp date datetime ts created updated opened joined epoch unixtime";
+    "time timestamp date datetime ts created updated opened joined epoch unixtime dob";
 /// Integers under such a name are codes, not quantities.
 const CODE_WORDS: &str = "code zip zipcode postcode mcc type category kind department dept";
+/// So are those under a name that ends so, such as Gephi's `modularity_class`.
+const GROUP_WORDS: &str = "class cluster community component group partition segment";
 
 /// What a column turned out to hold.
 pub(crate) enum Inferred {
@@ -34,11 +36,16 @@ impl Table {
     pub(crate) fn infer(&self, column: usize, asked: bool) -> Result<Inferred> {
         let Some(kind) = self.kind(column) else { return Ok(Inferred::Useless("empty")) };
         let values = match kind {
-            Kind::Category if !asked => match categories(&self.columns[column], MAX_CATEGORIES) {
-                Some(categories) => Values::Categories(categories),
-                None => return Ok(Inferred::Useless("too many distinct values")),
-            },
-            _ => self.values(column, kind)?,
+            Kind::Category => {
+                let (cells, limit) =
+                    (&self.columns[column], if asked { usize::MAX } else { MAX_CATEGORIES });
+                match categories(cells, limit, has_letter_codes(cells)) {
+                    Some(categories) => Values::Categories(categories),
+                    None => return Ok(Inferred::Useless("too many distinct values")),
+                }
+            }
+            Kind::Time => Values::Times(self.times(column, None)?),
+            Kind::Number | Kind::Matrix => Values::Numbers(self.numbers(column)?),
         };
         let useless = match &values {
             _ if asked => None,
@@ -56,15 +63,6 @@ impl Table {
             _ => None,
         };
         Ok(useless.map_or(Inferred::Feature(values), Inferred::Useless))
-    }
-
-    /// Reads a column as a given type.
-    pub(crate) fn values(&self, column: usize, kind: Kind) -> Result<Values> {
-        Ok(match kind {
-            Kind::Category => Values::Categories(self.categories(column)),
-            Kind::Time => Values::Times(self.times(column)?),
-            Kind::Number | Kind::Matrix => Values::Numbers(self.numbers(column)?),
-        })
     }
 
     /// What most of a column's cells are; `None` if it has no values.
@@ -104,10 +102,16 @@ impl Table {
                     && text.peek().is_some()
                     && text.all(repeats)
             };
-            let is_code =
-                is_padded() || has_word(name, CODE_WORDS) && most(&is_integer) || is_mixed();
-            let is_unix = (has_word(name, TIME_WORDS) || self.header == Header::Absent)
-                && sample.iter().all(|cell| value(cell).and_then(times::unix).is_some());
+            let is_code_name = has_word(name, CODE_WORDS)
+                || is_id_like(name)
+                || words(name).last().is_some_and(|last| has_word(last, GROUP_WORDS))
+                    && !LABEL.contains(&name_key(name).as_str());
+            let is_code = is_code_name && most(&is_integer) || is_padded() || is_mixed();
+            let all = |time: fn(f64) -> Option<f64>| {
+                sample.iter().all(|cell| value(cell).and_then(time).is_some())
+            };
+            let is_unix = has_word(name, TIME_WORDS) && all(times::numbered)
+                || self.header == Header::Absent && all(times::unix);
             Some(if is_unix {
                 Kind::Time
             } else if is_code {
@@ -124,7 +128,40 @@ impl Table {
 
     /// A column as categories in sorted order. Blanks, `NA`, `null` and the like are missing.
     pub(crate) fn categories(&self, column: usize) -> Categories {
-        categories(&self.columns[column], usize::MAX).expect("there is no limit")
+        self.categories_with(column, false)
+    }
+
+    /// Likewise, unless there are too many for a feature.
+    pub(crate) fn few_categories(&self, column: usize) -> Option<Categories> {
+        categories(&self.columns[column], MAX_CATEGORIES, false)
+    }
+
+    /// Likewise, but `NA` may be a category.
+    pub(crate) fn categories_with(&self, column: usize, na: bool) -> Categories {
+        categories(&self.columns[column], usize::MAX, na).expect("there is no limit")
+    }
+
+    /// Two different currencies among a column's amounts.
+    pub(crate) fn two_currencies(&self, column: usize) -> Option<[String; 2]> {
+        let mut found = sample(&self.columns[column]).into_iter().filter_map(currency);
+        let first = found.next()?;
+        Some([first, found.find(|other| *other != first)?].map(str::to_owned))
+    }
+
+    /// The spelling that gave a column's `values`, if it starts with the day or the month.
+    pub(crate) fn date_order(&self, column: usize, values: &Values) -> Option<&'static str> {
+        let Values::Times(times) = values else { return None };
+        let cells = self.columns[column].iter().zip(times).filter(|(_, time)| !time.is_nan());
+        let cells = cells.step_by(times.len() / SAMPLE_CELLS + 1);
+        let matches = |spelling: &str| {
+            cells
+                .clone()
+                .filter(|&(cell, &time)| times::spelt(cell, spelling) == Some(time))
+                .count()
+        };
+        let orders = times::SPELLINGS.into_iter().filter(|own| ["%d", "%m"].contains(&&own[..2]));
+        let best = orders.map(|spelling| (matches(spelling), spelling)).max();
+        best.filter(|(count, _)| *count > 0).map(|(_, spelling)| spelling)
     }
 
     /// A column as finite numbers, with NaN for gaps, and 1 and 0 for true and false.
@@ -161,19 +198,25 @@ impl Table {
         })
     }
 
-    fn times(&self, column: usize) -> Result<Vec<f64>> {
+    /// A column as times. The spelling that it had in training, `known`, is tried first.
+    pub(crate) fn times(&self, column: usize, known: Option<&str>) -> Result<Vec<f64>> {
         let cells = &self.columns[column];
-        let plain = |cell: &str| times::iso(cell).or_else(|| times::unix(cell.parse().ok()?));
+        let plain = |cell: &str| times::iso(cell).or_else(|| times::numbered(cell.parse().ok()?));
         let mut furthest = match parse_all(cells, plain) {
             Ok(times) => return Ok(times),
             Err(row) => row,
         };
+        let spelt = |spelling| {
+            parse_all(cells, |cell| plain(cell).or_else(|| times::spelt(cell, spelling)))
+        };
+        if let Some(Ok(times)) =
+            times::SPELLINGS.into_iter().find(|own| known == Some(own)).map(spelt)
+        {
+            return Ok(times);
+        }
         let mut found: Option<Vec<f64>> = None;
         for spelling in times::SPELLINGS {
-            match (
-                parse_all(cells, |cell| plain(cell).or_else(|| times::spelt(cell, spelling))),
-                &found,
-            ) {
+            match (spelt(spelling), &found) {
                 (Err(row), _) => furthest = furthest.max(row),
                 (Ok(times), None) => found = Some(times),
                 (Ok(times), Some(others)) => {
@@ -230,18 +273,24 @@ fn parse_all(cells: &Texts, parse: impl Fn(&str) -> Option<f64> + Sync) -> Resul
     failed.map_or(Ok(values), Err)
 }
 
-/// `None` past `limit` categories.
-fn categories(cells: &Texts, limit: usize) -> Option<Categories> {
+/// Beside `EU` and `APAC`, or `US` and `FR`, `NA` is North America or Namibia.
+fn has_letter_codes(cells: &Texts) -> bool {
+    let is_code =
+        |cell: &&str| (2..=5).contains(&cell.len()) && cell.bytes().all(|b| b.is_ascii_uppercase());
+    let sample = sample(cells);
+    sample.iter().filter(|cell| is_code(cell)).count() * 2 > sample.len()
+}
+
+/// `None` past `limit` categories. With `na`, `NA` is one of them.
+fn categories(cells: &Texts, limit: usize, na: bool) -> Option<Categories> {
     let (mut dictionary, mut codes) = (Dictionary::default(), Vec::new());
     dictionary.add_rows([cells], &mut codes, limit);
     if dictionary.len() > limit {
         return None;
     }
-    // pandas writes the code 3 as `3.0` as soon as its column has a gap.
-    let spelt = dictionary.names.iter().map(|name| {
-        name.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(name)
-    });
-    let mut names: Vec<&str> = spelt.clone().filter(|name| !is_missing(name)).collect();
+    let spelt = dictionary.names.iter().map(|name| without_point(name).unwrap_or(name));
+    let mut names: Vec<&str> =
+        spelt.clone().filter(|name| !is_missing(name) || na && *name == "NA").collect();
     names.sort_unstable_by(|a, b| category_order(a, b));
     names.dedup();
     let place = |name| {

@@ -26,9 +26,15 @@ pub(super) fn open(path: &Path, options: &ReadOptions, preferred: &[&str]) -> Re
             listed(sheets.iter().map(String::as_str))
         ));
     }
-    let shape = settle(&mut head, &records[..records.len().min(SAMPLE_ROWS)], false, options);
+    let filled = records.iter().filter(|(_, cells)| !cells.is_empty());
+    let sample: Vec<SampleRow> = filled.take(SAMPLE_ROWS).cloned().collect();
+    let shape = settle(&mut head, &sample, false, options);
     let mut rows = Rows::new(&shape);
     for (line, cells) in &records {
+        if cells.is_empty() {
+            rows.push_empty(&shape, *line);
+            continue;
+        }
         let pushed = rows.push(&shape, *line, cells.iter().map(String::as_str));
         pushed.map_err(|message| Error::input(path, message))?;
     }
@@ -69,6 +75,7 @@ fn read_sheet(
 }
 
 /// A sheet's rows, from its first column that is in use to its last. `budget` is in bytes.
+/// In a sheet of one column, a cell that is there but empty gives a row without cells.
 fn records(
     workbook: &mut Xlsx<BufReader<File>>,
     sheet: &str,
@@ -77,9 +84,13 @@ fn records(
     let mut cells = workbook.worksheet_cells_reader(sheet)?;
     let mut records: Vec<SampleRow> = Vec::new();
     let (mut filled, mut first, mut width) = (0, usize::MAX, 0);
+    let mut empty = Vec::new();
     while let Some(cell) = cells.next_cell()? {
         let ((row, column), text) = (cell.get_position(), text(cell.get_value()));
         if text.is_empty() {
+            if width == column as usize + 1 && first == column as usize {
+                empty.push(row.saturating_add(1));
+            }
             continue;
         }
         let left = budget.checked_sub(text.len() as u64).filter(|_| column < MAX_COLUMNS);
@@ -97,6 +108,11 @@ fn records(
     for (_, record) in &mut records {
         record.resize(width, String::new());
         record.drain(..first);
+    }
+    if let Some(&(last, _)) = records.last().filter(|_| width - first == 1) {
+        records
+            .extend(empty.into_iter().filter(|&line| line < last).map(|line| (line, Vec::new())));
+        records.sort_by_key(|(line, _)| *line);
     }
     Ok(records)
 }
