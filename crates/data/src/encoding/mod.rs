@@ -63,8 +63,15 @@ pub struct Encoding {
 
 impl Encoding {
     /// Learns categories and scales from the feature columns alone. The order of rows and of
-    /// columns makes no difference.
+    /// columns makes no difference, and nor do the labels and the split.
     pub fn fit(dataset: &Dataset) -> Self {
+        let mut encoding = Self::fit_supervised(dataset);
+        encoding.reading.forget_answers();
+        encoding
+    }
+
+    /// Like [`Encoding::fit`], but it also remembers which columns were the label and the split.
+    pub fn fit_supervised(dataset: &Dataset) -> Self {
         let [node_rows, edge_rows] = rows_by_graph(&dataset.graphs);
         let rules = |columns: &[Column], graphs| {
             let mut rules: Vec<_> =

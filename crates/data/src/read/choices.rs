@@ -11,6 +11,9 @@ use crate::{ColumnUse, Encoding, ReadOptions, Reading};
 /// The role of a column that was given to `--ignore`.
 pub(super) const IGNORED: &str = "ignored: --ignore";
 
+/// The roles of columns that an unsupervised model knows nothing of.
+pub(super) const ANSWERS: &[&str] = &["label", "split"];
+
 /// It is part of a model file, and so names no files.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -41,6 +44,10 @@ impl Choices {
 
     pub(crate) fn is_empty(&self) -> bool {
         self == Self::of(None)
+    }
+
+    pub(crate) fn forget_answers(&mut self) {
+        self.columns.retain(|choice| !ANSWERS.contains(&choice.role.as_str()));
     }
 
     /// Notes the choices that `options`, and the search for usual names, led to.

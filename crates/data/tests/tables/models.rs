@@ -7,7 +7,8 @@ use crate::support::*;
 
 /// The model as it comes back from its file.
 fn train(dataset: &Dataset) -> Encoding {
-    serde_json::from_value(serde_json::to_value(Encoding::fit(dataset)).unwrap()).unwrap()
+    serde_json::from_value(serde_json::to_value(Encoding::fit_supervised(dataset)).unwrap())
+        .unwrap()
 }
 
 #[test]
@@ -50,6 +51,12 @@ fn the_options_of_training_need_no_repeating() {
         let trained = folder.read(name, options, None).unwrap();
         assert_same(&folder.read(name, json!({}), Some(&train(&trained))).unwrap(), &trained, text);
     }
+}
+
+#[test]
+fn an_unsupervised_model_holds_nothing_of_the_label() {
+    let fit = |options| Encoding::fit(&tables("smiles,act\nCCO,1\n", "", options).unwrap());
+    assert_eq!(fit(json!({"label": "act"})), fit(json!({})));
 }
 
 #[test]

@@ -44,7 +44,11 @@ fn an_edge_between_numbers_can_be_commented_out() {
 #[test]
 fn an_empty_molecule_keeps_its_number_and_a_broken_one_its_line() {
     let sheet = workbook(&[("Sheet1", "smiles\nCCO\n\nCCN\n")]);
-    for dataset in [csv("smiles\nCCO\n\"\"\n\nCCN\n"), file("m.xlsx", sheet).unwrap()] {
+    let cell = |text| format!("<row><c t=\"inlineStr\"><is><t>{text}</t></is></c></row>");
+    let rows = cell("smiles") + &cell("CCO") + "<row><c t=\"inlineStr\"/></row>" + &cell("CCN");
+    let sheets =
+        [sheet, workbook_of_xml(&[("Sheet1", rows)])].map(|book| file("m.xlsx", book).unwrap());
+    for dataset in sheets.into_iter().chain([csv("smiles\nCCO\n\"\"\n\nCCN\n")]) {
         assert_eq!(graph_ids(&dataset), ["0", "2"]);
         assert_eq!(dataset.reading.rejected[0].line, 3);
     }

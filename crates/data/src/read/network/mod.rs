@@ -20,7 +20,7 @@ use self::copies::Answer;
 use self::edges::Edges;
 use self::members::Members;
 use self::nodes::Nodes;
-use super::choices::{Choices, IGNORED};
+use super::choices::{ANSWERS, Choices, IGNORED};
 use super::table::{ABSENT, Dictionary, Opened, Table};
 use crate::column::name_key;
 use crate::{
@@ -154,7 +154,7 @@ pub(crate) fn assemble(
     let answered =
         [node_columns.as_ref(), graph_columns.as_ref(), members.as_ref().and(Some(&edge_columns))];
     for Columns { subject, table, .. } in answered.into_iter().flatten() {
-        trained.recall(options, (subject, table), &["label", "split"]);
+        trained.recall(options, (subject, table), ANSWERS);
     }
     let (labels, split) = match &members {
         None => {
