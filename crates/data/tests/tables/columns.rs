@@ -94,7 +94,8 @@ fn names_and_values_decide_together() {
     let (bit, few) = (cycle(&["0", "0", "1"]), cycle(&["1", "2", "3"]));
     let (real, serial) =
         (|node: usize| format!("{node}.25"), |node: usize| (1_000_000 + node * node).to_string());
-    let cases: [(&str, &dyn Fn(usize) -> String, bool); 9] = [
+    type Cell<'a> = &'a dyn Fn(usize) -> String;
+    let cases: [(&str, Cell, bool); 9] = [
         ("y_true target_class is_fraudulent isFlaggedFraud fraud_flag cv_fold", &bit, false),
         ("split_payment has_id_check name_mismatch", &bit, true),
         ("x_pos y_pos", &real, false),

@@ -9,6 +9,7 @@ fn integers_that_pandas_wrote_as_floats_are_the_same_ids() {
     let whole = "source,target\n1,2\n2,007\n4,\n";
     let pointed = "source,target\n1,2.0\n2,007\n4,\n";
     assert_same(&csv(pointed), &csv(whole), "edges");
+    assert_same(&csv(&pointed.replace(',', ";").replace('.', ",")), &csv(whole), "commas");
     assert_eq!(node_ids(&csv(pointed)), ["1", "2", "007"]);
     for id in ["id", "account"] {
         let read =

@@ -84,26 +84,32 @@ pub(super) fn currency(cell: &str) -> Option<&str> {
     split_currency(cell).map(|(code, _)| code).or_else(sign)
 }
 
-/// `2` for `2.0`, which pandas writes as soon as a column of integers has a gap.
+/// `2` for `2.0` or `2,0`, which pandas writes as soon as a column of integers has a gap.
 pub(super) fn without_point(cell: &str) -> Option<&str> {
-    let whole = cell.strip_suffix(".0")?;
+    let whole = cell.strip_suffix(".0").or(cell.strip_suffix(",0"))?;
     let digits = whole.strip_prefix('-').unwrap_or(whole);
     (whole.parse::<i64>().is_ok() && (digits == "0" || !digits.starts_with(['0', '+'])))
         .then_some(whole)
 }
 
+fn has_mark(text: &str) -> bool {
+    memchr::memchr2(b'.', b',', text.as_bytes()).is_some()
+}
+
 /// Whether some cell is like `1.1` or `1.10`, so that `1.0` beside it is meant as it is written.
 pub(crate) fn has_fractions(cells: &Texts) -> bool {
     let is_fraction = |cell: &str| {
-        cell.contains('.') && without_point(cell).is_none() && cell.parse::<f64>().is_ok()
+        has_mark(cell)
+            && without_point(cell).is_none()
+            && cell.replace(',', ".").parse::<f64>().is_ok()
     };
-    cells.as_str().contains('.') && cells.iter().any(is_fraction)
+    has_mark(cells.as_str()) && cells.iter().any(is_fraction)
 }
 
 /// Ids [`without_point`]s, if some have one and none is a fraction.
 pub(crate) fn whole_numbers(ids: &Texts) -> Option<Texts> {
     let has_points = || ids.iter().any(|id| without_point(id).is_some());
-    (ids.as_str().contains('.') && !has_fractions(ids) && has_points())
+    (has_mark(ids.as_str()) && !has_fractions(ids) && has_points())
         .then(|| ids.iter().map(|id| without_point(id).unwrap_or(id)).collect())
 }
 

@@ -288,7 +288,10 @@ fn categories(cells: &Texts, limit: usize, na: bool) -> Option<Categories> {
     if dictionary.len() > limit {
         return None;
     }
-    let spelt = dictionary.names.iter().map(|name| without_point(name).unwrap_or(name));
+    let spelt = dictionary
+        .names
+        .iter()
+        .map(|name| without_point(name).filter(|_| name.contains('.')).unwrap_or(name));
     let mut names: Vec<&str> =
         spelt.clone().filter(|name| !is_missing(name) || na && *name == "NA").collect();
     names.sort_unstable_by(|a, b| category_order(a, b));
