@@ -131,7 +131,9 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     if let Some(level) = level {
         set_level(&mut dataset, level, &job.data)?;
     }
-    let encoding = known.cloned().unwrap_or_else(|| Encoding::fit(&dataset));
+    let fit =
+        if settings.method.is_supervised() { Encoding::fit_supervised } else { Encoding::fit };
+    let encoding = known.cloned().unwrap_or_else(|| fit(&dataset));
     let inputs = encoding.apply(&dataset)?;
     stopwatch.lap("reading");
 

@@ -36,7 +36,7 @@ pub(super) fn inspect(
     let workshop = &*workshop;
     let (settings, classes) =
         (workshop.settings, node_classes(&dataset).map_err(|fault| Error::in_file(data, fault))?);
-    let encoding = Encoding::fit(&dataset);
+    let encoding = Encoding::fit_supervised(&dataset);
     let inputs = encoding.apply(&dataset)?;
     let (graph, topology) =
         (ClassifierGraph::new(&inputs, settings.model.architecture), topology(&inputs)?);
