@@ -1,10 +1,10 @@
 //! Graph layers on Burn's tensors, over a few fused operations.
 //!
 //! A [`Batch`] holds graphs as tensors and an [`Adjacency`]. Layers ([`Linear`], [`Gin`],
-//! [`BatchNorm`]) compute with [`Aggregate`], [`Dense`] and [`BitProduct`], and losses with
-//! [`LogPartition`] and [`CrossEntropy`]. Each of those has a fused CPU kernel, and a `composed`
-//! form of stock operations that defines it. All randomness comes from [`Noise`], and all sums run
-//! in a fixed order, so results do not depend on the number of threads.
+//! [`BatchNorm`]) compute with [`Aggregate`], [`Dense`], [`Normalize`] and [`BitProduct`], and
+//! losses with [`LogPartition`] and [`CrossEntropy`]. Each of those has a fused CPU kernel, and a
+//! `composed` form of stock operations that defines it. All randomness comes from [`Noise`], and
+//! all sums run in a fixed order, so results do not depend on the number of threads.
 //!
 //! ```
 //! use std::sync::Arc;

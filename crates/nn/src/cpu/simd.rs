@@ -56,6 +56,10 @@ macro_rules! for_strips {
 
 pub(crate) use {for_strips, vectorized};
 
+/// How far ahead to fetch rows that are read in order. The processor misses the pattern when only
+/// a strip of each is read.
+pub(crate) const STREAMED_ROWS: usize = 24;
+
 /// Adjacent columns of a row-major matrix that fill `R` registers or, if `PARTIAL`, part of one.
 #[derive(Clone, Copy)]
 pub(crate) struct Strip<S, const R: usize, const PARTIAL: bool> {

@@ -1,7 +1,7 @@
 use burn::tensor::Tensor;
 use burn::tensor::activation::relu;
 
-use crate::cpu::simd::vectorized;
+use crate::cpu::simd::{for_strips, vectorized};
 use crate::{Noise, matrix};
 
 /// What follows a sum.
@@ -43,7 +43,10 @@ impl Activation {
     pub(crate) fn forward(self, values: &mut [f32], first: usize) {
         match self {
             Self::Identity => {}
-            Self::Relu => vectorized!(|_| rectify(values)),
+            // As a plain loop this becomes a masked store, which is slow on AMD processors.
+            Self::Relu => for_strips!(values.len(), 8, |strip| {
+                strip.store(values, 0, strip.load(values, 0).relu());
+            }),
             Self::ReluDropout(rate, noise) => {
                 vectorized!(|_| rectify_and_drop(values, first as u32, rate, self.slope(), noise));
             }
@@ -60,13 +63,6 @@ impl Activation {
 
 // These loops vectorise only as functions, whose arguments are known not to overlap, and only
 // without a branch.
-
-#[inline(always)]
-fn rectify(values: &mut [f32]) {
-    for value in values {
-        *value = zero_if(*value <= 0.0, *value);
-    }
-}
 
 #[inline(always)]
 fn rectify_and_drop(values: &mut [f32], mut position: u32, rate: f32, slope: f32, noise: Noise) {

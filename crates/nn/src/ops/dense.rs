@@ -101,7 +101,7 @@ impl Kernel<5> for Fused {
         inputs: &[Option<Matrix>; 5],
         output: &Matrix,
         gradient: Matrix,
-        [x_wanted, ..]: [bool; 5],
+        [x_wanted, weight_wanted, ..]: [bool; 5],
     ) -> [Option<Matrix>; 5] {
         let [Some(x), Some(weight), bias, ..] = inputs else { unreachable!() };
         let (width, weights) = (weight.width, weight.values().len());
@@ -129,7 +129,9 @@ impl Kernel<5> for Fused {
                 }
                 let input = self.input(x, &tile, &mut scratch);
                 let ahead = [Ahead::of(x.slice(&tile)), next_mask];
-                Product::new(input, of_sum, width).fetching(ahead).add_transposed(of_weight);
+                if weight_wanted {
+                    Product::new(input, of_sum, width).fetching(ahead).add_transposed(of_weight);
+                }
                 if bias.is_some() {
                     add_rows(of_bias, of_sum);
                 }

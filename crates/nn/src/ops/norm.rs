@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use burn::tensor::Tensor;
 
-use crate::cpu::simd::{for_strips, vectorized};
+use crate::cpu::simd::{STREAMED_ROWS, for_strips, vectorized};
 use crate::cpu::{Matrix, blocks};
 use crate::{Activation, Moments, Segments, indices};
 
@@ -78,18 +78,23 @@ impl FusedNorm {
     /// Writes the normalised and activated `rows` of `x` to `out`.
     pub(super) fn forward(&self, x: &Matrix, rows: &Range<usize>, out: &mut [f32]) {
         let (values, scale, shift) = (x.values(), self.scale.values(), self.shift.values());
+        let is_relu = self.activation == Activation::Relu;
         for (segment, shared) in self.segments.within(rows.clone()) {
             let (mean, precision) = (self.mean.row(segment), self.precision.row(segment));
             for_strips!(x.width, 4, |strip| {
+                let (values, out, first, is_relu) = (values, &mut *out, rows.start, is_relu);
                 let (mean, shift) = (strip.load(mean, 0), strip.load(shift, 0));
                 let factor = strip.load(precision, 0) * strip.load(scale, 0);
                 for row in shared.clone() {
                     let centred = strip.load(values, row) - mean;
-                    strip.store(out, row - rows.start, centred.mul_add(factor, shift));
+                    let value = centred.mul_add(factor, shift);
+                    strip.store(out, row - first, if is_relu { value.relu() } else { value });
                 }
             });
         }
-        self.activation.forward(out, rows.start * x.width);
+        if !is_relu {
+            self.activation.forward(out, rows.start * x.width);
+        }
     }
 
     /// Takes the `gradient` of some rows of `output` back through the activation, and adds to `sums`.
@@ -138,7 +143,9 @@ impl FusedNorm {
         }
         let (values, scale) = (x.values(), self.scale.values());
         let work = |rows: Range<usize>, gradient: &mut [f32]| {
-            for (segment, shared) in self.segments.within(rows.clone()) {
+            // Each strip passes over a few rows only, while the next few are fetched.
+            let few = blocks::tiles(rows.clone(), STREAMED_ROWS);
+            for (segment, shared) in few.flat_map(|few| self.segments.within(few)) {
                 let (mean, precision) = (self.mean.row(segment), self.precision.row(segment));
                 let size = self.segments.range(segment).len() as f32;
                 let share = if self.measured { 1.0 / size } else { 0.0 };
@@ -148,6 +155,8 @@ impl FusedNorm {
                     let offset = strip.load(&sums, 2 * segment) * strip.splat(share);
                     let tilt = strip.load(&sums, 2 * segment + 1) * strip.splat(share) * precision;
                     for row in shared.clone() {
+                        strip.prefetch(values, row + STREAMED_ROWS);
+                        strip.prefetch(gradient, row + STREAMED_ROWS - rows.start);
                         let explained = (strip.load(values, row) - mean).mul_add(tilt, offset);
                         let rest = strip.load(gradient, row - rows.start) - explained;
                         strip.store(gradient, row - rows.start, rest * factor);

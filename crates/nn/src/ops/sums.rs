@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::Adjacency;
 use crate::adjacency::Grouped;
 use crate::cpu::Matrix;
-use crate::cpu::simd::for_strips;
+use crate::cpu::simd::{STREAMED_ROWS, for_strips};
 
 /// How many links ahead a row is asked for, since far rows lie at random in memory.
 const LOOK_AHEAD: usize = 12;
@@ -82,6 +82,8 @@ impl<'a> Sums<'a> {
                 (self.values, &self.links.far()[self.span.clone()], &*self.factors);
             let kinds = &self.links.kinds[self.span.clone()];
             for (row, links) in self.each_row() {
+                strip.prefetch(values, row + STREAMED_ROWS);
+                strip.prefetch(out, row + STREAMED_ROWS - self.rows.start);
                 let mut sum =
                     if self.self_term { strip.load(values, row) } else { strip.splat(0.0) };
                 for link in links {
@@ -99,6 +101,7 @@ impl<'a> Sums<'a> {
         for_strips!(self.width, 8, |strip| {
             let (values, far) = (self.values, &self.links.far()[self.span.clone()]);
             for (row, links) in self.each_row() {
+                strip.prefetch(x, row + STREAMED_ROWS);
                 let message = strip.load(x, row);
                 for (&far, of_link) in far[links.clone()].iter().zip(&mut of_links[links]) {
                     *of_link += message.dot(strip.load(values, far as usize));
@@ -121,6 +124,9 @@ impl<'a> Sums<'a> {
             let (kinds, slots) = (&self.links.kinds[self.span.clone()], &slots[self.span.clone()]);
             let (of_links, of_slots) = (&mut *of_links, &mut *of_slots);
             for (row, links) in self.each_row() {
+                strip.prefetch(x, row + STREAMED_ROWS);
+                strip.prefetch(values, row + STREAMED_ROWS);
+                strip.prefetch(of_x, row + STREAMED_ROWS - self.rows.start);
                 let mut sum =
                     if self.self_term { strip.load(values, row) } else { strip.splat(0.0) };
                 for link in links {
