@@ -36,7 +36,7 @@ pub(super) fn train(
     let (mut epoch_started, mut seconds) = (Instant::now(), Vec::new());
     while !trainer.is_done() {
         if observer.should_stop() {
-            checkpoints.save(&trainer.checkpoint())?;
+            checkpoints.save(&[trainer.checkpoint()])?;
             return Err(Error::Interrupted { resumable: true });
         }
         let finished = trainer.history().len();
@@ -48,7 +48,7 @@ pub(super) fn train(
             report(&trainer);
         }
         if checkpoints.is_due(trainer.is_done()) {
-            checkpoints.save(&trainer.checkpoint())?;
+            checkpoints.save(&[trainer.checkpoint()])?;
         }
     }
     let losses = trainer.history().to_vec();

@@ -67,9 +67,12 @@ impl<'a> Finished<'a> {
     }
 
     fn save(&mut self) -> Result<()> {
-        let files = self.classifiers.iter().map(|(classifier, trial)| classifier.to_bytes(trial));
-        let state = files.map(|file| [&(file.len() as u64).to_le_bytes()[..], &file].concat());
-        self.checkpoints.save(&state.collect::<Vec<_>>().concat())
+        let mut state = Vec::new();
+        for (classifier, trial) in &self.classifiers {
+            let file = classifier.to_bytes(trial);
+            state.extend([(file.len() as u64).to_le_bytes().into(), file]);
+        }
+        self.checkpoints.save(&state)
     }
 }
 

@@ -72,9 +72,11 @@ impl<'a> Checkpoints<'a> {
         (if is_last { self.started } else { self.saved }).elapsed() >= INTERVAL
     }
 
-    pub(crate) fn save(&mut self, state: &[u8]) -> Result<()> {
+    /// Saves a state that is these `parts`, one after another.
+    pub(crate) fn save(&mut self, parts: &[Vec<u8>]) -> Result<()> {
         self.saved = Instant::now();
-        self.output.save_checkpoint(&[self.identity.to_string().as_bytes(), b"\n", state].concat())
+        let identity = format!("{}\n", self.identity).into_bytes();
+        self.output.save_checkpoint([&identity].into_iter().chain(parts))
     }
 }
 

@@ -122,11 +122,11 @@ impl Output {
     }
 
     /// Replaces the checkpoint, which stays as it was if this fails.
-    fn save_checkpoint(&self, bytes: &[u8]) -> Result<()> {
+    fn save_checkpoint<'a>(&self, mut parts: impl Iterator<Item = &'a Vec<u8>>) -> Result<()> {
         let (draft, path) = (self.staging().join(CHECKPOINT), self.checkpoint_path());
-        let save = || {
+        let mut save = || {
             let mut file = File::create(&draft)?;
-            file.write_all(bytes)?;
+            parts.try_for_each(|part| file.write_all(part))?;
             file.sync_all()?;
             fs::rename(&draft, &path)
         };

@@ -125,7 +125,7 @@ impl<'a> Schedule<'a> {
             finished.0.push((experiment.clone(), outcome));
             *done += 1;
             report(*done);
-            checkpoints.save(&finished.to_bytes())
+            checkpoints.save(&[finished.to_bytes()])
         })?;
         let (finished, _, done) = state.into_inner().expect("no holder of the lock panics");
         Ok((finished, total - done))
