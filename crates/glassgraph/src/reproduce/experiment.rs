@@ -258,6 +258,8 @@ impl Judge<'_> {
         let settings = EvaluateSettings {
             metrics: metrics.into(),
             baselines: false,
+            // That guard knows only the dataset's own split, but training used that of the answers.
+            is_training_data: false,
             probe_vectors,
             seed: self.seed,
             ..EvaluateSettings::paper()

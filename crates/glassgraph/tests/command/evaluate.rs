@@ -21,7 +21,9 @@ fn network(sandbox: &Sandbox, options: &str) {
     let edges: String = (0..60).map(|node| format!("n{node},n{}\n", (node + 1) % 60)).collect();
     sandbox.write("edges.csv", format!("source,target\n{edges}"));
     let row = |node: usize| {
-        format!("n{node},{},{},{}\n", ["a", "b"][node % 2], node % 2, node * node % 13)
+        // An exact copy of the label would be left out of the features.
+        let copy = 10 * (node % 2) + node % 3;
+        format!("n{node},{},{copy},{}\n", ["a", "b"][node % 2], node * node % 13)
     };
     sandbox
         .write("nodes.csv", format!("id,kind,copy,size\n{}", String::from_iter((0..60).map(row))));

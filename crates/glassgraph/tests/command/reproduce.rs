@@ -5,7 +5,10 @@ const TOY: &str = "--datasets ba2motifs --data ba2motifs=toy --epochs 2 -o out";
 
 fn toy() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.run("data generate ba2motifs --size 40 -o toy");
+    sandbox.run("data generate ba2motifs --size 60 -o toy");
+    // Like the published file, it then has no split of its own.
+    let split = sandbox.names("toy").into_iter().find(|name| name.contains("split")).unwrap();
+    std::fs::remove_file(sandbox.path(&format!("toy/{split}"))).unwrap();
     sandbox
 }
 
