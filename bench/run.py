@@ -54,6 +54,11 @@ def run(*command: str | Path) -> Run:
     return Run(time.perf_counter() - start, usage.ru_maxrss // per_megabyte, printed)
 
 
+def median(runs: Iterator[Run]) -> Run:
+    ordered = sorted(runs, key=lambda timed: timed.seconds)
+    return ordered[len(ordered) // 2]
+
+
 def peer(script: str, *arguments: str | Path) -> Run:
     return run(sys.executable, BENCH / script, *arguments)
 
@@ -89,8 +94,8 @@ def tables(scratch: Path) -> Rows:
     for ids in ["numbers", "text"]:
         table = scratch / "edges.csv"
         peer("pandas_peer.py", table, "--make", ids)
-        ours = run(RELEASE / "glassgraph", "data", "info", table)
-        theirs = peer("pandas_peer.py", table).own_time()
+        ours = median(run(RELEASE / "glassgraph", "data", "info", table) for _ in range(3))
+        theirs = median(peer("pandas_peer.py", table).own_time() for _ in range(3))
         yield f"Reading 10 million edges, ids as {ids}", ours, "pandas and SciPy", theirs
 
 

@@ -50,7 +50,7 @@ pub fn demo(folder: &Path, seed: u64, force: bool, observer: &dyn Observer) -> R
     data.options.seed = seed;
     generate(&data)?;
     let mut job = InspectJob { force, ..InspectJob::sweep(&data.output, folder.join("inspect")) };
-    (job.settings.seed, job.settings.seeds) = (seed, 5);
+    job.settings.seed = seed;
     // All nodes have the same features, so only a sum can count a node's neighbours.
     job.settings.model.architecture = Architecture::Gin;
     Ok(Demo { embedded, probe_accuracy, edge_auc, inspected: inspect(&job, observer)? })
