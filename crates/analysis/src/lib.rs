@@ -59,10 +59,10 @@ pub use probe::{Probe, cross_validated_accuracy};
 pub use regression::Vectors;
 pub use scores::{Scores, average_precision, r_squared, roc_auc};
 pub use splits::{Holdout, Splitter, per_class_split, stratified_folds, stratified_split};
-pub use stats::interval::Estimate;
+pub use stats::interval::{Estimate, deviation};
 pub use stats::mantel::Mantel;
-pub use stats::mean;
 pub use stats::ranks::spearman;
+pub use stats::{mean, pearson};
 pub use topology::Topology;
 
 /// The class of a row that has no label.

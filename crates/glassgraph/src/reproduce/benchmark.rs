@@ -1,15 +1,14 @@
 //! The papers' datasets, as they used them.
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use glassgraph_data::fetch::{self, FetchOptions};
+use glassgraph_data::fetch::FetchOptions;
 use glassgraph_data::generate::{GenerateOptions, generate};
 use glassgraph_data::{Answers, Dataset, Part, ReadOptions};
 
 use crate::input::Provenance;
 use crate::output::Output;
-use crate::{Observer, Progress, Result};
+use crate::{Observer, Result, fetch};
 
 pub(super) struct Benchmark {
     pub(super) name: &'static str,
@@ -33,14 +32,8 @@ impl Benchmark {
             let dataset = generate(name, &options)?.into_dataset();
             return Ok(Self { name, path: None, hash: "generated".into(), dataset });
         }
-        let report = |fetch::Progress { file, received, total }: fetch::Progress| {
-            let (done, total) = (received / 1000, total.unwrap_or(0) / 1000);
-            observer.progress(Progress { stage: file, done, total, note: "kB" });
-            if observer.should_stop() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        };
         let upstream = if name == "mutag" { "mutagenicity" } else { name };
-        let path =
-            given.map_or_else(|| fetch::fetch(upstream, &FetchOptions::default(), report), Ok)?;
+        let path = given.map_or_else(|| fetch(upstream, &FetchOptions::default(), observer), Ok)?;
         let mut dataset = glassgraph_data::read(&path, &ReadOptions::default(), None)?;
         output.protect(&dataset.reading.files)?;
         let hash = Provenance::new(&path, &dataset.reading.files, None)?.hash;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use glassgraph_analysis::{Estimate, mean};
+use glassgraph_analysis::{Estimate, deviation, mean, pearson};
 use glassgraph_data::write::{Format, TableWriter};
 use serde_json::Value;
 
@@ -31,12 +31,7 @@ impl Summary {
     fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
         let values: Vec<f64> = values.collect();
         let mean = mean(values.iter().copied())?;
-        let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-        Some(Self {
-            mean,
-            deviation: (squares / (values.len() as f64 - 1.0)).sqrt(),
-            seeds: values.len(),
-        })
+        Some(Self { mean, deviation: deviation(&values).unwrap_or(f64::NAN), seeds: values.len() })
     }
 }
 
@@ -97,15 +92,10 @@ fn remarks(remark: Remark, measures: &[&str], lines: &[Line]) -> Vec<String> {
     let number = |figures: &Option<&Figures>, name: &str| (*figures)?.get(name)?.as_f64();
     let correlation = |other: &&str| {
         let runs = lines.iter().flat_map(|line| &line.seeds);
-        let pairs: Vec<[f64; 2]> =
-            runs.filter_map(|run| Some([number(run, measures[0])?, number(run, other)?])).collect();
-        let [x, y] = [0, 1].map(|side| Summary::of(pairs.iter().map(|pair| pair[side])));
-        let (x, y) = (x?, y?);
-        let products: f64 = pairs.iter().map(|pair| (pair[0] - x.mean) * (pair[1] - y.mean)).sum();
-        let r = products / (x.deviation * y.deviation * (pairs.len() as f64 - 1.0));
-        r.is_finite().then(|| {
-            format!("{} and {other} correlate by {r:.2} over {} runs", measures[0], pairs.len())
-        })
+        let (x, y): (Vec<f64>, Vec<f64>) =
+            runs.filter_map(|run| number(run, measures[0]).zip(number(run, other))).unzip();
+        let r = pearson(&x, &y)?;
+        Some(format!("{} and {other} correlate by {r:.2} over {} runs", measures[0], x.len()))
     };
     let change = |measure: &&str| {
         let [first, .., last] = lines else { return None };

@@ -8,12 +8,11 @@ mod resolve;
 mod terminal;
 
 use std::io::{self, Write};
-use std::ops::ControlFlow;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use glassgraph::data::{Info, fetch};
-use glassgraph::{Error, Observer, Progress, Result};
+use glassgraph::data::Info;
+use glassgraph::{Error, Result};
 
 use crate::flags::{Cli, Command, DataCommand};
 use crate::terminal::Terminal;
@@ -76,17 +75,9 @@ fn run(command: Command, terminal: &Terminal) -> Result<String> {
             format!("Wrote {} to {}.\n", info.counts_line(), job.output.display())
         }
         Command::Data(DataCommand::Fetch(flags)) => {
-            terminal.catch_interrupt();
-            let report = |fetch::Progress { file, received, total }: fetch::Progress| {
-                let (done, total) = (received / 1000, total.unwrap_or(0) / 1000);
-                terminal.progress(Progress { stage: file, done, total, note: "kB" });
-                if terminal.should_stop() {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                }
-            };
-            format!("{}\n", fetch::fetch(&flags.name, &flags.options(), report)?.display())
+            let path =
+                glassgraph::fetch(&flags.name, &flags.options(), terminal.catch_interrupt())?;
+            format!("{}\n", path.display())
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
