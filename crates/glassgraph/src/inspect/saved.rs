@@ -134,8 +134,9 @@ fn of_encoder(
         Ok(layers)
     };
     let labels = classes(dataset);
-    // The encoder saw no labels, so any split holds them out from it; only the probe needs one.
-    let drawn = || Some(glassgraph_analysis::stratified_split(&labels?.codes, settings.seed));
+    // Any split holds labels out from an encoder that saw none, but not from one that learnt them.
+    let unseen = labels.filter(|_| !encoder.settings().method.is_supervised());
+    let drawn = || Some(glassgraph_analysis::stratified_split(&unseen?.codes, settings.seed));
     let (parts, topology) =
         (dataset.split.clone().or_else(drawn), is_network.then(|| topology(inputs)).transpose()?);
     let task = Task {

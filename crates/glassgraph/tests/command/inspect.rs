@@ -241,3 +241,56 @@ fn cora_is_healthy_and_as_accurate_as_in_pytorch_geometric() {
         "untrained weights score far lower"
     );
 }
+
+#[test]
+fn labels_that_an_encoder_learnt_are_not_called_held_out() {
+    let sandbox = network(group);
+    for (method, held_out) in [("ingenious", true), ("gsat", false)] {
+        sandbox.run(&format!(
+            "embed edges.csv --nodes nodes.csv --method {method} --epochs 2 -o {method}"
+        ));
+        sandbox.run(&format!("{SWEEP} --model {method}/model.safetensors -o out --force"));
+        assert_eq!(sandbox.json("out/fsam.json")["held_out"], held_out, "{method}");
+    }
+}
+
+#[test]
+fn shuffling_coras_test_labels_keeps_its_graphs_and_ruins_its_quality() {
+    use glassgraph::analysis::{Detail, Inspector, Matrix, Model, Predictions, Settings, Task};
+    use glassgraph::data::{Labels, Part, read};
+    use glassgraph::models::{Architecture, Classifier, ClassifierGraph};
+
+    let (Some(cora), sandbox) = (sample("planetoid_cora"), network(group)) else { return };
+    succeed(sandbox.command("inspect --depths 2 --seeds 1 --config plain.toml -o out").arg(&cora));
+    let (classifier, _) =
+        Classifier::from_bytes::<Value>(&sandbox.bytes("out/model.safetensors")).unwrap();
+    let dataset = read(&cora, &Default::default(), None).unwrap();
+    let inputs = classifier.blueprint().encoding.apply(&dataset).unwrap();
+    let outputs = classifier.run(&ClassifierGraph::new(&inputs, Architecture::Gcn));
+    let layers = [Matrix::new("layer_2", &outputs.layers[1], 32).unwrap()];
+    let predictions =
+        Predictions::from_logits(Matrix::new("logits", &outputs.logits, 7).unwrap()).unwrap();
+    let (Some(Labels::Classes(classes)), Some(parts)) = (&dataset.labels, &dataset.split) else {
+        panic!()
+    };
+
+    let test: Vec<usize> = (0..parts.len()).filter(|&node| parts[node] == Part::Test).collect();
+    let (mut others, mut shuffled) = (test.clone(), classes.codes.clone());
+    fastrand::Rng::with_seed(0).shuffle(&mut others);
+    test.iter().zip(others).for_each(|(&node, other)| shuffled[node] = classes.codes[other]);
+    let [real, null] = [&classes.codes, &shuffled].map(|labels| {
+        let (task, settings) = (
+            Task { labels: Some(labels), parts: Some(parts), ..Task::default() },
+            Settings::default(),
+        );
+        let model = Model { layers: &layers, predictions: Some(&predictions), untrained: None };
+        Inspector::new(parts.len(), task, &settings)
+            .unwrap()
+            .analyse(model, Detail::Light)
+            .unwrap()
+            .layers
+            .remove(0)
+    });
+    assert!(!real.edges.is_empty() && real.edges == null.edges);
+    assert!(real.quality.unwrap().score > 0.4 && null.quality.unwrap().score < 0.05);
+}
