@@ -10,10 +10,10 @@ use crate::read::source::unpacked_limit;
 
 pub(crate) type Zip = ZipArchive<BufReader<File>>;
 
-/// Refuses an archive of `packed` bytes that declares more than it may unpack to.
-pub(crate) fn check_unpacked(declared: u128, packed: u64) -> io::Result<()> {
+/// Refuses an archive of `packed` bytes that unpacks to more than it may.
+pub(crate) fn check_unpacked(unpacked: u128, packed: u64) -> io::Result<()> {
     let limit = unpacked_limit(packed);
-    if declared <= limit.into() {
+    if unpacked <= limit.into() {
         return Ok(());
     }
     Err(io::Error::other(format!(

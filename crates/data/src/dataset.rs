@@ -91,6 +91,21 @@ pub enum Level {
     Node,
 }
 
+impl Level {
+    /// `graph` or `node`.
+    pub fn noun(self) -> &'static str {
+        self.plural().trim_end_matches('s')
+    }
+
+    /// `graphs` or `nodes`.
+    pub fn plural(self) -> &'static str {
+        match self {
+            Self::Graph => "graphs",
+            Self::Node => "nodes",
+        }
+    }
+}
+
 /// What is known of each item.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Labels {

@@ -1,3 +1,4 @@
+use std::iter::repeat_n;
 use std::ops::Range;
 
 /// The topology of one network or of a collection, with nodes and edges numbered across the whole.
@@ -76,9 +77,27 @@ impl Graphs {
         self.edge_offsets[graph]..self.edge_offsets[graph + 1]
     }
 
+    /// The graph that each node is in.
+    pub fn graph_of_each_node(&self) -> Vec<u32> {
+        owners(&self.node_offsets)
+    }
+
+    /// The graph that each edge is in.
+    pub fn graph_of_each_edge(&self) -> Vec<u32> {
+        owners(&self.edge_offsets)
+    }
+
     /// One graph's edges, with its nodes numbered from 0.
     pub fn local_edges(&self, graph: usize) -> impl ExactSizeIterator<Item = [u32; 2]> + Clone {
         let first = self.node_offsets[graph] as u32;
         self.edges[self.edge_range(graph)].iter().map(move |ends| ends.map(|node| node - first))
     }
+}
+
+fn owners(offsets: &[usize]) -> Vec<u32> {
+    offsets
+        .windows(2)
+        .zip(0..)
+        .flat_map(|(ends, graph)| repeat_n(graph, ends[1] - ends[0]))
+        .collect()
 }

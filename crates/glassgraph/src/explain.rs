@@ -8,7 +8,7 @@ use glassgraph_data::{Dataset, Level};
 use glassgraph_models::{Embedder, Influence};
 use serde::Serialize;
 
-use crate::embed::{augmenter_note, item_noun};
+use crate::embed::augmenter_note;
 use crate::reopen::{Moved, Reopened};
 use crate::{Error, Result};
 
@@ -88,7 +88,7 @@ pub struct ExplainedNeighbour {
 pub fn explain(job: &ExplainJob) -> Result<Explained> {
     let moved = Moved { data: &job.data, nodes: &job.nodes, graphs: &job.graphs };
     let Reopened { dataset, model, has_changed, .. } = Reopened::new(&job.run, moved)?;
-    let (ids, noun) = (dataset.item_ids(), item_noun(dataset.level));
+    let (ids, noun) = (dataset.item_ids(), dataset.level.noun());
     let having = |id: &str| -> Vec<usize> {
         (0..dataset.item_count()).filter(|&item| ids.get(item).to_string() == id).collect()
     };
@@ -171,7 +171,7 @@ impl fmt::Display for Explained {
                 writeln!(
                     out,
                     "The {} {id} has no links, so none made its vector.",
-                    item_noun(self.level)
+                    self.level.noun()
                 )?;
                 ""
             }

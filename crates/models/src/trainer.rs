@@ -229,7 +229,7 @@ impl Examples<'_> {
     /// The items among `count`, if they suit the method and are enough to learn from.
     fn checked(self, count: usize, level: Level, method: Method) -> Result<Vec<usize>> {
         let refuse = |reason: String| Err(Error::Unsuitable(reason));
-        let noun = if level == Level::Graph { "graphs" } else { "nodes" };
+        let noun = level.plural();
         let items: Vec<usize> = match (self, method.is_supervised()) {
             (Self::All, false) => (0..count).collect(),
             (Self::Only(items), false) => items.into(),

@@ -84,7 +84,7 @@ impl Analysis {
 
     /// What a row is, in the plural.
     pub(super) fn row_noun(&self) -> &'static str {
-        if self.level == Level::Graph { "graphs" } else { "nodes" }
+        self.level.plural()
     }
 
     /// Which rows [`Analysis::test`] describes.

@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 
 pub use ba2motifs::ba2motifs;
 
-use crate::{Dataset, Error, Result};
+use crate::{Dataset, Error, Level, Result};
 
 /// The names that [`generate`] knows.
 pub const NAMES: [&str; 4] = ["ba2motifs", "spmotif", "tree-cycles", "tree-grid"];
@@ -82,7 +82,7 @@ pub fn generate(name: &str, options: &GenerateOptions) -> Result<Generated> {
         if (least..=most).contains(&size) {
             return Ok(size);
         }
-        let items = if nodes_each == 1 { "nodes" } else { "graphs" };
+        let items = if nodes_each == 1 { Level::Node } else { Level::Graph }.plural();
         Err(Error::Usage(format!("{name} can have {least} to {most} {items}, not {size}")))
     };
     let dataset = match name {

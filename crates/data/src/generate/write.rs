@@ -17,8 +17,7 @@ pub(super) fn write(dataset: &Dataset, name: &str, folder: &Path) -> Result<Vec<
 
     files
         .rows("A", arcs.clone().map(|(edge, end)| [end, 1 - end].map(|at| edges[edge][at] + 1)))?;
-    let graph_of =
-        (0..graphs.len()).flat_map(|at| graphs.node_range(at).map(move |_| [at as u32 + 1]));
+    let graph_of = graphs.graph_of_each_node().into_iter().map(|graph| [graph + 1]);
     files.rows("graph_indicator", graph_of)?;
     for column in &dataset.node_columns {
         files.matrix(&column.name, &column.values, nodes.clone())?;

@@ -8,6 +8,7 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
+use crate::archive::check_unpacked;
 use crate::{Error, Result};
 
 /// Any compressed file may unpack to this many bytes.
@@ -79,13 +80,13 @@ pub(crate) fn guarded<T>(
 /// An unpacking reader that fails at [`unpacked_limit`].
 pub(crate) struct Limited<R> {
     unpacked: R,
-    limit: u64,
+    packed: u64,
     seen: u64,
 }
 
 impl<R> Limited<R> {
     pub(crate) fn new(unpacked: R, packed: u64) -> Self {
-        Self { unpacked, limit: unpacked_limit(packed), seen: 0 }
+        Self { unpacked, packed, seen: 0 }
     }
 }
 
@@ -93,12 +94,7 @@ impl<R: Read> Read for Limited<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.unpacked.read(buffer)?;
         self.seen += count as u64;
-        if self.seen > self.limit {
-            return Err(io::Error::other(format!(
-                "it unpacks to over {} MB, the limit for its size; if you trust it, unpack it first",
-                self.limit >> 20
-            )));
-        }
+        check_unpacked(self.seen.into(), self.packed)?;
         Ok(count)
     }
 }

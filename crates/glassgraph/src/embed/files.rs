@@ -46,9 +46,7 @@ pub(super) fn write(
     let (graphs, edges) = (&dataset.graphs, dataset.graphs.edges());
     let mut table = TableWriter::new(edges.len());
     if dataset.level == Level::Graph {
-        let owners =
-            (0..graphs.len()).flat_map(|graph| graphs.edge_range(graph).map(move |_| graph as u32));
-        let owners: Vec<u32> = owners.collect();
+        let owners = graphs.graph_of_each_edge();
         table = table.ids_at("graph", &dataset.graph_ids, move |edge| owners[edge] as usize);
     }
     table = table

@@ -198,7 +198,3 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
         seconds,
     })
 }
-
-pub(crate) fn item_noun(level: Level) -> &'static str {
-    if level == Level::Graph { "graph" } else { "node" }
-}

@@ -3,7 +3,7 @@ use std::fmt;
 use glassgraph_data::words::{counted, printable, some_of};
 use glassgraph_models::Method;
 
-use super::{EmbedRun, Recipe, item_noun};
+use super::{EmbedRun, Recipe};
 use crate::output::table_name;
 use crate::predictions::PREDICTIONS;
 
@@ -27,7 +27,7 @@ impl fmt::Display for EmbedRun {
             writeln!(out, ".")?;
         }
         self.verdict.iter().try_for_each(|verdict| writeln!(out, "{verdict}"))?;
-        let item = item_noun(dataset.level);
+        let item = dataset.level.noun();
         let (items, scores) = (counted(dataset.item_count(), item), &embedding.scores);
         write!(out, "Embedded {items} in {}", counted(embedding.dim, "dimension"))?;
         if !scores.is_empty() {

@@ -6,7 +6,6 @@ use glassgraph_data::words::counted;
 use glassgraph_data::{Dataset, Labels, Part};
 use glassgraph_models::{Examples, Method};
 
-use super::item_noun;
 use crate::input::classes;
 use crate::{Error, Result};
 
@@ -49,7 +48,7 @@ impl<'a> Supervision<'a> {
 
     /// Sentences on what was trained on, and on how often `predicted` is right where it was not.
     pub(super) fn verdict(&self, dataset: &Dataset, predicted: &[usize]) -> String {
-        let noun = item_noun(dataset.level);
+        let noun = dataset.level.noun();
         let mut words =
             format!("It learnt from the labels of {}.", counted(self.items.len(), noun));
         let hit = |item: usize| Some(classes(dataset)?.get(item)? == predicted[item]);

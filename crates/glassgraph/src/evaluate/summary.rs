@@ -5,7 +5,6 @@ use glassgraph_data::Level;
 use glassgraph_data::words::{counted, printable, some_of};
 
 use super::{EvaluateRun, Figures, METRICS, Metrics, RunAgreement, findings};
-use crate::embed::item_noun;
 
 type Column = (&'static str, fn(&Figures) -> Option<f64>);
 
@@ -28,7 +27,7 @@ const EDGES: [Column; 6] = [
 impl fmt::Display for EvaluateRun {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (at, (folder, metrics)) in self.runs.iter().enumerate() {
-            let item = item_noun(metrics.level);
+            let item = metrics.level.noun();
             let (gap, items) = (if at > 0 { "\n" } else { "" }, counted(metrics.items, item));
             write!(out, "{gap}Scored {items} of {}.\n{metrics}", folder.display())?;
             writeln!(out, "All figures are in {}.", folder.join(METRICS).display())?;

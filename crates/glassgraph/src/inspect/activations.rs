@@ -13,7 +13,6 @@ use glassgraph_data::{Ids, Level, Part};
 
 use super::analysing::{Recording, analyse, check_choice, is_chosen};
 use super::{Inspected, Workshop};
-use crate::embed::item_noun;
 use crate::record::Record;
 use crate::{Error, Result};
 
@@ -269,7 +268,7 @@ impl File<'_> {
             layer_number(name).is_some() || PER_ROW.contains(name) || OTHERS.contains(name)
         };
         let (known, unknown): (Vec<_>, Vec<_>) = self.arrays.names().partition(is_known);
-        let mut rows = counted(rows, item_noun(level));
+        let mut rows = counted(rows, level.noun());
         if let unlabelled @ 1.. =
             labels.into_iter().flatten().filter(|&&own| own == UNKNOWN).count()
         {

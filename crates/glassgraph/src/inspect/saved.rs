@@ -117,8 +117,7 @@ fn of_encoder(
 ) -> Result<Inspection> {
     let (settings, graphs, is_network) =
         (workshop.settings, &dataset.graphs, dataset.level == Level::Node);
-    let owners: Vec<u32> =
-        (0..graphs.len()).flat_map(|g| graphs.node_range(g).map(move |_| g as u32)).collect();
+    let owners = graphs.graph_of_each_node();
     let record = |encoder: &Embedder| -> Result<Vec<Recording>> {
         let mut layers = Recording::all(encoder.layers(inputs), encoder.settings().dim);
         layers.retain(|layer| is_chosen(&settings.layers, layer.number));

@@ -17,7 +17,7 @@ use std::path::Path;
 
 use find::{Found, Layout};
 
-use crate::{ColumnUse, Dataset, Error, Level, ReadOptions, Result, Values};
+use crate::{ColumnUse, Dataset, Error, ReadOptions, Result, Values};
 
 /// `None` if the path is in none of these formats.
 pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<Option<Dataset>> {
@@ -78,7 +78,7 @@ fn column_uses(dataset: &Dataset) -> Vec<ColumnUse> {
             ColumnUse { table, name: column.name.clone(), role: role.into() }
         }));
     }
-    let items = if dataset.level == Level::Graph { "graphs" } else { "nodes" };
+    let items = dataset.level.plural();
     let others = [
         (dataset.edge_weights.is_some(), "edges", "weight", "weight"),
         (dataset.edge_truth.is_some(), "edges", "edge_gt", "ground truth"),

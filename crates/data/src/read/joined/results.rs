@@ -52,14 +52,13 @@ pub fn read_scores(path: &Path, dataset: &Dataset) -> Result<Vec<f32>> {
         return Ok(Vec::new());
     }
     let table = open(path)?;
-    let owners: Vec<usize> =
-        (0..graphs.len()).flat_map(|graph| graphs.edge_range(graph).map(move |_| graph)).collect();
+    let owners = graphs.graph_of_each_edge();
     let mut key = vec!["source", "target"];
     key.extend((dataset.level == Level::Graph).then_some("graph"));
     key.extend(dataset.edge_rows.is_some().then_some("row"));
     let rows =
         rows_of(&table, &key, edges.len(), |edge, part| match (key[part], &dataset.edge_rows) {
-            ("graph", _) => dataset.graph_ids.get(owners[edge]),
+            ("graph", _) => dataset.graph_ids.get(owners[edge] as usize),
             ("row", Some(rows)) => Id::Number(rows[edge].into()),
             _ => dataset.node_ids.get(edges[edge][part] as usize),
         })?;

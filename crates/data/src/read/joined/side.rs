@@ -133,8 +133,8 @@ impl Join {
         }
         let found: usize = groups.iter().map(|group| group.items.len()).sum();
         let note = (found < items || !strangers.is_empty()).then(|| {
-            let noun = if dataset.level == Level::Graph { "graph" } else { "node" };
-            let mut note = format!("it has {found} of the {}", counted(items, noun));
+            let mut note =
+                format!("it has {found} of the {}", counted(items, dataset.level.noun()));
             if let Some(first) = strangers.first() {
                 let rows = counted(strangers.len(), "row");
                 note += &format!(", and {rows} with other ids (first `{first:.60}`)");

@@ -10,6 +10,7 @@ use super::head::{HEADER_WITHIN, SAMPLE_ROWS, SampleRow, settle};
 use super::names::is_usual;
 use super::rows::{Rows, clean};
 use super::{Opened, Table, check_gaps};
+use crate::archive::{check_unpacked, open_zip};
 use crate::column::{listed, name_key};
 use crate::read::source::{Failure, Limited, guarded, unpacked_limit};
 use crate::{Error, ReadOptions, Result};
@@ -119,20 +120,10 @@ fn records(
 
 /// A zip's declared sizes can lie, so they are checked first and then measured.
 fn check_unpacked_size(path: &Path, packed: u64) -> Result<(), Failure> {
-    let mut archive = zip::ZipArchive::new(BufReader::new(File::open(path)?))?;
-    let limit = unpacked_limit(packed);
-    let mut size = archive.decompressed_size().map_or(0, |size| size.min(u64::MAX.into()) as u64);
-    if size <= limit {
-        size = 0;
-        for index in 0..archive.len() {
-            size += io::copy(&mut Limited::new(archive.by_index(index)?, packed), &mut io::sink())?;
-            if size > limit {
-                break;
-            }
-        }
-    }
-    if size > limit {
-        return Err(format!("it unpacks to over {} MB, the limit for its size", limit >> 20).into());
+    let (mut archive, mut size) = (open_zip(path)?, 0);
+    for index in 0..archive.len() {
+        size += io::copy(&mut Limited::new(archive.by_index(index)?, packed), &mut io::sink())?;
+        check_unpacked(size.into(), packed)?;
     }
     Ok(())
 }
