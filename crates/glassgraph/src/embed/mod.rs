@@ -38,6 +38,10 @@ pub struct EmbedJob {
     pub format: Format,
     /// Whether an earlier run in that folder may be replaced.
     pub force: bool,
+    /// Whether to write `report.html`.
+    pub report: bool,
+    /// Columns of the data that the report may hold and colour by, beside the id and the label.
+    pub colour_by: Vec<String>,
 }
 
 /// Where a model comes from.
@@ -79,6 +83,8 @@ impl EmbedJob {
             output: output.into(),
             format,
             force: false,
+            report: true,
+            colour_by: Vec::new(),
         }
     }
 }

@@ -33,6 +33,8 @@ pub struct InspectJob {
     pub output: PathBuf,
     /// Whether an earlier run in that folder may be replaced.
     pub force: bool,
+    /// Whether to write `report.html`.
+    pub report: bool,
 }
 
 /// Whose layers are inspected.
@@ -73,6 +75,7 @@ impl InspectJob {
             settings: InspectSettings::default(),
             output: output.as_ref().into(),
             force: false,
+            report: true,
         }
     }
 }

@@ -328,7 +328,11 @@ fn inspect(
     let scratch = tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?;
     let data = benchmark.path.as_ref().expect("only SPMotif is generated");
     let run = crate::inspect(
-        &InspectJob { settings, ..InspectJob::sweep(data, scratch.path().join("run")) },
+        &InspectJob {
+            settings,
+            report: false,
+            ..InspectJob::sweep(data, scratch.path().join("run"))
+        },
         observer,
     )?;
     let (model, timings) = (&run.inspection.model, json!(run.stopwatch));

@@ -51,6 +51,8 @@ pub struct ReproduceJob {
     pub resume: bool,
     /// Whether earlier tables in that folder may be replaced.
     pub force: bool,
+    /// Whether to write `report.html`.
+    pub report: bool,
 }
 
 impl ReproduceJob {
@@ -68,6 +70,7 @@ impl ReproduceJob {
             output: output.as_ref().into(),
             resume: false,
             force: false,
+            report: true,
         }
     }
 

@@ -93,6 +93,15 @@ pub struct Embed {
     /// The format of the result tables
     #[arg(long, default_value = "csv")]
     pub format: Format,
+    /// Put these columns into the report, to colour its map by
+    #[arg(
+        long,
+        alias = "color-by",
+        value_name = "COLUMNS",
+        value_delimiter = ',',
+        conflicts_with = "no_report"
+    )]
+    pub colour_by: Vec<String>,
     /// Use this saved model, and do not train
     #[arg(long, value_name = "FILE", conflicts_with_all = ["method", "preset", "epochs", "dim", "keep", "feature_gates", "config", "resume"])]
     pub model: Option<PathBuf>,
@@ -183,7 +192,7 @@ pub struct Output {
     #[arg(long)]
     pub force: bool,
     /// Write no HTML report
-    #[arg(long, hide = true)]
+    #[arg(long)]
     pub no_report: bool,
 }
 

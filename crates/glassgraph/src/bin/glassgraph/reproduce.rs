@@ -74,6 +74,7 @@ impl Reproduce {
             time_limit: self.minutes.map(|minutes| Duration::from_secs(60 * u64::from(minutes))),
             output: self.output.output,
             force: self.output.force,
+            report: !self.output.no_report,
         }
     }
 }

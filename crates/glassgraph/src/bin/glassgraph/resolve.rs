@@ -40,6 +40,8 @@ impl flags::Embed {
             output: self.output.output,
             format: self.format.into(),
             force: self.output.force,
+            report: !self.output.no_report,
+            colour_by: self.colour_by,
         })
     }
 
@@ -84,7 +86,8 @@ impl flags::Inspect {
             (None, Some(model)) => Subject::Saved { data, read, model },
             (None, None) => Subject::Sweep { data, read, resume: self.training.resume },
         };
-        Ok(InspectJob { subject, settings, output: self.output.output, force: self.output.force })
+        let flags::Output { output, force, no_report } = self.output;
+        Ok(InspectJob { subject, settings, output, force, report: !no_report })
     }
 }
 

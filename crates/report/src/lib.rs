@@ -1,0 +1,11 @@
+//! Results in, one self-contained HTML page out.
+//!
+//! A page is a shell, built from the TypeScript in `web/` and committed in `web/dist`, with its
+//! data filled in as JSON. `README.md` says how the two sides fit together.
+
+mod page;
+
+pub use page::Page;
+
+/// What a run's report is called.
+pub const FILE_NAME: &str = "report.html";
