@@ -10,6 +10,8 @@ use crate::store::{self, Arrays};
 use crate::{Error, Result, Settings};
 
 const KIND: &str = "embedder";
+const CENTRES: &str = "clusters.centres";
+const PERCENTILES: &str = "clusters.percentiles";
 /// Small enough that a batch stays in one core's cache.
 const INFERENCE_BATCH: BatchLimits = BatchLimits { graphs: 1024, nodes: 1500 };
 
@@ -18,6 +20,17 @@ const INFERENCE_BATCH: BatchLimits = BatchLimits { graphs: 1024, nodes: 1500 };
 pub struct Embedder {
     pub(crate) network: Network,
     pub(crate) description: Description,
+    /// The clusters of its training vectors, which it only carries. Its file keeps them.
+    pub clusters: Option<ClusterRows>,
+}
+
+/// Clusters as a model file holds them: two matrices with a row per cluster.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ClusterRows {
+    /// Each cluster's centre.
+    pub centres: Vec<Vec<f32>>,
+    /// The percentiles of its training items' distances from that centre.
+    pub percentiles: Vec<Vec<f32>>,
 }
 
 /// All that a model is, besides its weights.
@@ -184,6 +197,7 @@ impl Embedder {
         Self {
             network: Network::new(&self.description).valid(),
             description: self.description.clone(),
+            clusters: None,
         }
     }
 
@@ -211,13 +225,21 @@ impl Embedder {
 
     /// The content of a model file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        store::save(KIND, &self.description, Arrays::of(&self.network))
+        let mut arrays = Arrays::of(&self.network);
+        if let Some(ClusterRows { centres, percentiles }) = &self.clusters {
+            arrays.insert_rows(CENTRES, centres);
+            arrays.insert_rows(PERCENTILES, percentiles);
+        }
+        store::save(KIND, &self.description, arrays)
     }
 
     /// Opens the content of a model file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let (description, arrays) = store::open::<Description>(KIND, bytes)?;
         description.settings.check().map_err(store::damaged)?;
-        Ok(Self { network: arrays.fill(Network::new(&description))?.valid(), description })
+        let clusters = (arrays.rows(CENTRES).zip(arrays.rows(PERCENTILES)))
+            .map(|(centres, percentiles)| ClusterRows { centres, percentiles });
+        let network = arrays.fill(Network::new(&description))?.valid();
+        Ok(Self { network, description, clusters })
     }
 }

@@ -46,7 +46,7 @@ pub use classifier::{
     Outputs, Supervision,
 };
 pub use deletion::{Curve, Deletion, DeletionCurves, Strict, StrictTest, top_edges};
-pub use embedder::{Embedder, Embedding, FeatureImportance};
+pub use embedder::{ClusterRows, Embedder, Embedding, FeatureImportance};
 pub use error::{Error, Result};
 pub use influence::{Explanation, Influence};
 pub use method::Method;

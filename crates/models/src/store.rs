@@ -37,6 +37,17 @@ struct Array {
     bytes: Vec<u8>,
 }
 
+impl Array {
+    fn of_floats(shape: Vec<usize>, values: Vec<f32>) -> Self {
+        let bytes = values.into_iter().flat_map(f32::to_le_bytes).collect();
+        Self { dtype: Dtype::F32, shape, bytes }
+    }
+
+    fn floats(&self) -> Vec<f32> {
+        self.bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()
+    }
+}
+
 impl Arrays {
     /// Each tensor of `model`, under a name such as `encoder.layers.0.inner.weight`.
     pub(crate) fn of(model: &impl Module) -> Self {
@@ -51,6 +62,19 @@ impl Arrays {
         let model = model.map(&mut walk);
         walk.fault
             .map_or(Ok(model), |name| Err(damaged(format!("`{name}` is missing or misshapen"))))
+    }
+
+    /// Adds a matrix, whose `rows` are all as long.
+    pub(crate) fn insert_rows(&mut self, name: &str, rows: &[Vec<f32>]) {
+        let shape = vec![rows.len(), rows.first().map_or(0, Vec::len)];
+        self.0.insert(name.into(), Array::of_floats(shape, rows.concat()));
+    }
+
+    /// The rows of the matrix of this name, if there is one.
+    pub(crate) fn rows(&self, name: &str) -> Option<Vec<Vec<f32>>> {
+        let array = self.0.get(name).filter(|array| array.dtype == Dtype::F32)?;
+        let &[_, width @ (1..)] = &array.shape[..] else { return None };
+        Some(array.floats().chunks(width).map(Vec::from).collect())
     }
 
     pub(crate) fn insert_bytes(&mut self, name: &str, bytes: Vec<u8>) {
@@ -159,8 +183,7 @@ impl ModuleVisitor for Walk {
     }
 
     fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
-        let bytes = to_vec(param.val()).into_iter().flat_map(f32::to_le_bytes).collect();
-        let array = Array { dtype: Dtype::F32, shape: param.dims().into(), bytes };
+        let array = Array::of_floats(param.dims().into(), to_vec(param.val()));
         self.arrays.0.insert(self.path.join("."), array);
     }
 }
@@ -181,8 +204,7 @@ impl ModuleMapper for Walk {
             self.fault.get_or_insert(name);
             return param;
         };
-        let values = array.bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
-        let data = TensorData::new(values.collect(), param.dims());
+        let data = TensorData::new(array.floats(), param.dims());
         param.map(|old| {
             Tensor::from_data(data, &old.device()).set_require_grad(old.is_require_grad())
         })

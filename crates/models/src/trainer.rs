@@ -201,7 +201,7 @@ impl<'a> Trainer<'a> {
         if let Some(gated) = network.gated().filter(|_| self.description.level == Level::Node) {
             gated.freeze_statistics(&self.source.batch(&[]));
         }
-        Embedder { network, description: self.description.clone() }
+        Embedder { network, description: self.description.clone(), clusters: None }
     }
 
     /// The model, once training is over.
