@@ -14,6 +14,9 @@
 //! To judge an embedding instead, a [`Trial`] scores a tuned probe on it and on baselines such as
 //! [`wl_counts`], and [`EdgeAuc`], [`Continuity`], [`Spread`] and [`Agreement`] judge its edge scores.
 //!
+//! To explore an embedding, [`search`] finds nearest neighbours, [`Clusters`] groups the vectors, a
+//! [`Map`] lays them out in a plane, and [`Motifs`] are the kept substructures that recur.
+//!
 //! Every number that can be set is in [`Settings`]. An undefined figure is `None`, never NaN, and
 //! results are the same bytes at any thread count.
 //!
@@ -43,9 +46,11 @@ mod error;
 mod fsam;
 mod matrix;
 mod metrics;
+mod motifs;
 mod probe;
 mod regression;
 mod scores;
+mod space;
 mod splits;
 mod stats;
 mod topology;
@@ -55,9 +60,11 @@ pub use error::{Error, Result};
 pub use fsam::*;
 pub use matrix::Matrix;
 pub use metrics::*;
+pub use motifs::*;
 pub use probe::{Probe, cross_validated_accuracy};
 pub use regression::Vectors;
 pub use scores::{Scores, average_precision, r_squared, roc_auc};
+pub use space::*;
 pub use splits::{Holdout, Splitter, per_class_split, stratified_folds, stratified_split};
 pub use stats::interval::{Estimate, deviation};
 pub use stats::mantel::Mantel;

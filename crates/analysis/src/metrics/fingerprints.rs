@@ -17,7 +17,7 @@ const MOST_KINDS: usize = 32;
 const WIDEST_DENSE: usize = 256;
 
 /// Hashes a value into a hash, with SplitMix64's mixing function.
-fn mix(hash: u64, value: u64) -> u64 {
+pub(crate) fn mix(hash: u64, value: u64) -> u64 {
     let mut key = (hash.rotate_left(23) ^ value).wrapping_add(0x9E37_79B9_7F4A_7C15);
     key = (key ^ (key >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     key = (key ^ (key >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);

@@ -10,19 +10,20 @@ mod trial;
 pub use agreement::Agreement;
 pub use continuity::Continuity;
 pub use edges::{EdgeAuc, EdgeBaseline, Spread};
+pub(crate) use fingerprints::mix;
 pub use fingerprints::{morgan, raw_features, scaffold_groups, structure_groups, wl_counts};
 pub use leaks::{Giveaway, giveaway};
 pub use trial::{Measure, ProbeScores, Trial};
 
 use crate::Matrix;
+use crate::space::squared_distance;
 
 /// The places in `among` of the `count` rows that are nearest to the one at `place`.
 fn nearest(vectors: Matrix, among: &[usize], place: usize, count: usize) -> Vec<usize> {
     let own = vectors.row(among[place]);
     let distance = |other: usize| {
-        let gaps = own.iter().zip(vectors.row(among[other])).map(|(a, b)| (a - b) * (a - b));
         // The bits of numbers that are not negative rise with them.
-        (gaps.sum::<f32>().to_bits(), other)
+        (squared_distance(own, vectors.row(among[other])).to_bits(), other)
     };
     let mut others: Vec<_> = (0..among.len()).filter(|&at| at != place).map(distance).collect();
     others.select_nth_unstable(count - 1);

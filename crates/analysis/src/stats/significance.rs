@@ -1,6 +1,7 @@
-//! Which correlations are more than chance.
+//! Which correlations and counts are more than chance.
 
 use statrs::function::beta::beta_reg;
+use statrs::function::factorial::ln_binomial;
 
 /// The two-sided p-value of the t test for a correlation among `rows` rows.
 pub fn p_value(correlation: f64, rows: usize) -> f64 {
@@ -12,15 +13,36 @@ pub fn p_value(correlation: f64, rows: usize) -> f64 {
 
 /// The Benjamini–Hochberg q-values of one family of correlations among `rows` rows.
 pub fn q_values(correlations: &[f64], rows: usize) -> Vec<f64> {
-    let mut values: Vec<f64> = correlations.iter().map(|&r| p_value(r, rows)).collect();
+    adjusted(correlations.iter().map(|&r| p_value(r, rows)).collect(), correlations.len())
+}
+
+/// The Benjamini–Hochberg q-values of some of a family's `tests`. The others count as having p = 1.
+pub fn adjusted(mut values: Vec<f64>, tests: usize) -> Vec<f64> {
     let mut order: Vec<usize> = (0..values.len()).collect();
     order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
     let mut least = 1.0f64;
     for (position, &at) in order.iter().enumerate().rev() {
-        least = least.min(values[at] * order.len() as f64 / (position + 1) as f64);
+        least = least.min(values[at] * tests as f64 / (position + 1) as f64);
         values[at] = least;
     }
     values
+}
+
+/// Fisher's one-sided test: the chance of at least `hits` marked items among `drawn`, when `marked`
+/// of `all` are. `hits` must be above its mean.
+pub fn fisher(hits: usize, drawn: usize, marked: usize, all: usize) -> f64 {
+    let ways = |of: usize, chosen: usize| ln_binomial(of as u64, chosen as u64);
+    let first = ways(marked, hits) + ways(all - marked, drawn - hits) - ways(all, drawn);
+    let (mut term, mut sum) = (1.0, 1.0);
+    for at in hits..drawn.min(marked) {
+        term *= (marked - at) as f64 * (drawn - at) as f64
+            / ((at + 1) as f64 * (all + at + 1 - marked - drawn) as f64);
+        sum += term;
+        if term < 1e-12 {
+            break;
+        }
+    }
+    (first.exp() * sum).min(1.0)
 }
 
 #[cfg(test)]
