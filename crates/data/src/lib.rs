@@ -37,6 +37,6 @@ pub use graphs::Graphs;
 pub use ids::{Id, Ids, Texts};
 pub use info::Info;
 pub use read::joined::{
-    Answers, SideFile, Target, TargetValues, read_npy, read_scores, read_vectors,
+    Answers, SideFile, Target, TargetValues, read_npy, read_scores, read_split, read_vectors,
 };
 pub use read::{MoleculeBuilder, ReadOptions, read};

@@ -71,8 +71,10 @@ fn push_float(out: &mut Vec<u8>, value: impl ryu::Float + Into<f64>) {
 
 fn push_text(out: &mut Vec<u8>, text: &str) {
     // Some spreadsheets split at semicolons or tabs, and what followed could start a formula.
-    let quoted =
-        text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
+    // Without quotes, `# 1` would read as a comment.
+    let quoted = text.starts_with("# ")
+        || text.starts_with("% ")
+        || text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
     out.extend(quoted.then_some(b'"'));
     out.extend(needs_apostrophe(text).then_some(b'\''));
     if quoted {

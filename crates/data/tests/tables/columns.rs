@@ -241,3 +241,49 @@ fn an_option_that_does_not_apply_is_an_error() {
         assert_refused(result, &[&format!("--{}", option.replace('_', "-"))]);
     }
 }
+
+#[test]
+fn an_outcome_among_the_edges_is_no_feature() {
+    let rows = |row: &dyn Fn(usize) -> String| String::from_iter((0..NODES).map(row));
+    let nodes = format!("id,churn\n{}", rows(&|node| format!("n{node},{}\n", node % 2)));
+    let features = |name: &str, cell: &dyn Fn(usize) -> usize, nodes: &str, options| {
+        let edges = rows(&|at| format!("n{at},n{},{}\n", (at * at + 1) % NODES, cell(at)));
+        tables(&format!("from,to,{name}\n{edges}"), nodes, options).unwrap().edge_columns.len()
+    };
+    let (rare, label) = (|at| usize::from(at % 7 == 0), json!({"label": "churn"}));
+    for name in ["is_sar", "SAR_flag", "is_fraud", "isSuspicious"] {
+        assert_eq!(features(name, &rare, "", json!({})), 0, "{name}");
+    }
+    assert_eq!(features("amount_sar", &rare, "", json!({})), 1);
+    assert_eq!(features("churned", &rare, &nodes, label.clone()), 0);
+    assert_eq!(features("status", &|at| 5 + at % 2, &nodes, label.clone()), 0);
+    assert_eq!(features("status", &rare, &nodes, label), 1);
+    assert_eq!(
+        features("type", &rare, &nodes.replace("churn", "type"), json!({"label": "type"})),
+        1
+    );
+}
+
+#[test]
+fn measurements_are_not_taken_for_classes() {
+    let read = |cell: &dyn Fn(usize) -> String| {
+        let rows: String = (0..200).map(|node| format!("n{node},{}\n", cell(node))).collect();
+        tables("from,to\nn0,n1\n", &format!("id,x\n{rows}"), json!({"label": "x"}))
+    };
+    assert!(matches!(
+        read(&|at| (18 + at % 30).to_string()).unwrap().labels,
+        Some(Labels::Numbers(_))
+    ));
+    assert_eq!(classes(&read(&|at| (at % 30).to_string()).unwrap())[29], "29");
+    let potency = |at: usize| if at % 2 == 1 { ">10".into() } else { format!("{}.5", at % 10) };
+    assert_refused(read(&potency), &["line 3", "`>10`", "is a bound"]);
+    assert_eq!(classes(&read(&cycle(&["<5", "5-10", ">10"])).unwrap())[0], "<5");
+}
+
+#[test]
+fn a_class_is_one_however_it_is_typed() {
+    let cell = cycle(&["Active", "active", "inactive", "Unknown", "Co", "CO"]);
+    let dataset = with_columns(&[("label", &cell)], json!({})).unwrap();
+    assert_eq!(classes(&dataset)[..6], ["Active", "Active", "inactive", "?", "Co", "CO"]);
+    assert_noted(&dataset, "`active` is read as `Active`");
+}

@@ -70,3 +70,28 @@ fn a_workbook_can_be_its_own_node_table() {
     assert_same(&read(&sheets[..2]).unwrap(), &tables(edges, nodes, json!({})).unwrap(), "sheets");
     assert_refused(read(&sheets), &["name it `nodes`"]);
 }
+
+#[test]
+fn a_row_of_units_is_no_edge() {
+    for units in
+        ["-,-,-", "-,-,EUR", ",,kg", "id,id,$", "(account),(account),[1]", "payer,payee,sum"]
+    {
+        let dataset = csv(&format!("from,to,amount\n{units}\n1,2,5\n2,3,7\n"));
+        assert_eq!(links(&dataset), ["1-2", "2-3"], "{units}");
+        assert_eq!(feature(&dataset, "amount"), ["5", "7"]);
+        assert_noted(&dataset, "skipped line 2, which gives units");
+    }
+    assert_eq!(links(&csv("from,to\ntext,text\nann,bob\n")), ["ann-bob"]);
+    for edges in ["text,string\nstring,rope", "(0 0),(0 1)\n(1 1),(1 2)", "root,1\n1,2"] {
+        assert_eq!(links(&csv(&format!("from,to\n{edges}\n"))).len(), 2, "{edges}");
+    }
+}
+
+#[test]
+fn a_row_that_starts_like_a_comment_is_never_lost() {
+    assert_refused(file("e.csv", "from,to\n# 1,bob\nbob,cy\n"), &["line 2", "double quotes"]);
+    assert_eq!(links(&csv("from,to\n\n\"# 1\",bob\n# the rest\nbob,cy\n")), ["# 1-bob", "bob-cy"]);
+    assert_eq!(links(&csv("from,to\n# 1,# 2\n# 2,cy\n")), ["# 1-# 2", "# 2-cy"]);
+    let book = workbook(&[("edges", "from,to\n# 1,bob\nbob,cy")]);
+    assert_eq!(links(&file("e.xlsx", book).unwrap()), ["# 1-bob", "bob-cy"]);
+}

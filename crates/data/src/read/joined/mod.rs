@@ -7,12 +7,12 @@ mod truth;
 use std::collections::HashSet;
 use std::path::Path;
 
-pub use self::results::{read_npy, read_scores, read_vectors};
-use self::side::Join;
+pub use self::results::{read_npy, read_scores, read_split, read_vectors};
 pub use self::side::SideFile;
+use self::side::{Join, sentence};
 use super::table::names;
 use crate::column::{listed, name_key};
-use crate::{Categories, Dataset, Encoding, Error, Labels, Part, ReadOptions, Result};
+use crate::{Categories, Dataset, Encoding, Error, Labels, Level, Part, ReadOptions, Result};
 
 /// One thing to predict, with a value per item.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,9 +73,29 @@ impl Answers {
         self.targets.clear();
         for name in expand(columns, &Vec::from_iter(free.map(|column| column.name.as_str())))? {
             refuse_feature(&name, encoding)?;
+            refuse_edge_column(&name, dataset)?;
             let mut options = ReadOptions { label: Some(name.clone()), ..options.clone() };
             options.ignore.retain(|ignored| name_key(ignored) != name_key(&name));
-            self.targets.extend(Self::of(&reread(dataset, path, &options, encoding)?).targets);
+            let again = reread(dataset, path, &options, encoding)?;
+            self.targets.extend(Self::of(&again).targets);
+            let notes = again.reading.notes.into_iter();
+            self.notes.extend(notes.filter(|note| note.contains(&format!("in column `{name}`"))));
+        }
+        Ok(())
+    }
+
+    /// Takes every label for a number, such as a grade or a count that was read as a class.
+    pub fn use_numbers(&mut self) -> Result<()> {
+        for Target { name, values } in &mut self.targets {
+            let TargetValues::Classes(Categories { names, codes }) = values else { continue };
+            let number = |class: &String| {
+                class.parse().ok().filter(|x: &f64| x.is_finite()).ok_or_else(|| {
+                    Error::Usage(format!("--numeric needs numbers, but `{name}` has `{class:.60}`"))
+                })
+            };
+            let numbers: Vec<f64> = names.iter().map(number).collect::<Result<_>>()?;
+            let value = |&code: &u32| numbers.get(code as usize).copied().unwrap_or(f64::NAN);
+            *values = TargetValues::Numbers(codes.iter().map(value).collect());
         }
         Ok(())
     }
@@ -87,6 +107,7 @@ impl Answers {
         (path, options, encoding): (&Path, &ReadOptions, &Encoding),
         column: &str,
     ) -> Result<()> {
+        refuse_edge_column(column, dataset)?;
         let mut options = ReadOptions { split: Some(column.into()), ..options.clone() };
         options.ignore.retain(|ignored| name_key(ignored) != name_key(column));
         self.split = reread(dataset, path, &options, encoding)?.split;
@@ -115,11 +136,13 @@ impl Answers {
                 .filter_map(|name| table.find("--label", Some(name), &[]).transpose())
                 .collect::<Result<_>>()?,
         };
-        let rows = join.rows(table, &chosen, &mut self.notes)?;
         self.targets.clear();
         for column in chosen {
             refuse_feature(&table.names[column], encoding)?;
-            for Target { name, values } in targets(&table.names[column], table.labels(column)?) {
+            let (labels, note) = table.labels(column)?;
+            let rows = join.rows(table, column, &mut self.notes)?;
+            self.notes.extend(note.map(|note| sentence(table, &note)));
+            for Target { name, values } in targets(&table.names[column], labels) {
                 let values = match values {
                     TargetValues::Classes(Categories { names, codes }) => {
                         let codes = gather(&codes, &rows, Categories::MISSING);
@@ -147,7 +170,7 @@ impl Answers {
             Some(column) => column,
             None => file.only("--split", names::SPLIT, &file.other_than(&[join.column]))?,
         };
-        let rows = join.rows(table, &[column], &mut self.notes)?;
+        let rows = join.rows(table, column, &mut self.notes)?;
         self.split = Some(gather(&table.split(column)?, &rows, Part::Unused));
         Ok(())
     }
@@ -199,6 +222,19 @@ fn refuse_feature(label: &str, encoding: &Encoding) -> Result<()> {
         ))),
         _ => Ok(()),
     }
+}
+
+fn refuse_edge_column(name: &str, dataset: &Dataset) -> Result<()> {
+    let uses = dataset.reading.columns.iter();
+    let tables: Vec<&str> =
+        uses.filter(|own| name_key(&own.name) == name_key(name)).map(|own| own.table).collect();
+    if dataset.level == Level::Node && !tables.is_empty() && !tables.contains(&"nodes") {
+        return Err(Error::Usage(format!(
+            "`{name}` is a column of the edges, but vectors belong to nodes; \
+             give a table with a row per node to --labels or --split-file"
+        )));
+    }
+    Ok(())
 }
 
 /// Replaces each name that ends in `*` by the `free` columns that start like it.

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use crate::read::table::{Opened, Table};
 use crate::words::{counted, grouped};
 use crate::write::unescape;
-use crate::{Dataset, Error, Id, Level, ReadOptions, Result, Texts};
+use crate::{Dataset, Error, Id, Level, Part, ReadOptions, Result, Texts};
 
 /// A float32 matrix in an `.npy` file, as its width and its values, row after row.
 pub fn read_npy(path: &Path, rows: usize) -> Result<(usize, Vec<f32>)> {
@@ -33,8 +33,7 @@ pub fn read_npy(path: &Path, rows: usize) -> Result<(usize, Vec<f32>)> {
 /// The table of vectors, as their width and their values in the order of the dataset's items.
 pub fn read_vectors(path: &Path, dataset: &Dataset) -> Result<(usize, Vec<f32>)> {
     let table = open(path)?;
-    let rows =
-        rows_of(&table, &["id"], dataset.item_count(), |item, _| dataset.item_ids().get(item))?;
+    let rows = item_rows(&table, dataset)?;
     let names = (0..).map(|at| format!("z{at}"));
     let width = names.clone().take_while(|name| table.position(name).is_some()).count().max(1);
     let mut values = vec![0.0; rows.len() * width];
@@ -63,6 +62,17 @@ pub fn read_scores(path: &Path, dataset: &Dataset) -> Result<Vec<f32>> {
             _ => dataset.node_ids.get(edges[edge][part] as usize),
         })?;
     numbers(&table, "score", &rows, "from 0 to 1", |score| (0.0..=1.0).contains(&score))
+}
+
+/// Each item's part of the split that a run learnt with, from its table of predictions.
+pub fn read_split(path: &Path, dataset: &Dataset) -> Result<Vec<Part>> {
+    let table = open(path)?;
+    let parts = table.split(column(&table, "split")?)?;
+    Ok(item_rows(&table, dataset)?.into_iter().map(|row| parts[row]).collect())
+}
+
+fn item_rows(table: &Table, dataset: &Dataset) -> Result<Vec<usize>> {
+    rows_of(table, &["id"], dataset.item_count(), |item, _| dataset.item_ids().get(item))
 }
 
 /// A CSV file that still starts as it was written is read to the letter, since an id such as `# 1`
@@ -107,7 +117,7 @@ fn numbers(
     fits: impl Fn(f32) -> bool,
 ) -> Result<Vec<f32>> {
     let column = column(table, name)?;
-    let all = table.numbers(column)?;
+    let all = table.numbers_or(column, |_| format!("is not {wanted}"))?;
     let value = |&row: &usize| {
         let wrong = || table.cell_error(column, row, format!("is not {wanted}"));
         Some(all[row] as f32).filter(|&value| fits(value)).ok_or_else(wrong)

@@ -1,5 +1,6 @@
 //! Matches the rows of another file with a dataset's items.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -9,7 +10,7 @@ use crate::column::name_key;
 use crate::read::table::{Header, Table, names};
 use crate::words::counted;
 use crate::write::unescape;
-use crate::{Dataset, Ids, Level, ReadOptions, Result};
+use crate::{Dataset, Encoding, Id, Ids, Level, ReadOptions, Result};
 
 /// A table of answers that is not part of the dataset.
 #[derive(Debug)]
@@ -24,6 +25,34 @@ impl SideFile {
         let id = id.map(String::from);
         let hints = ReadOptions { id: id.clone(), features: columns.into(), ..Default::default() };
         Ok(Self { table: crate::read::network::side_table(path, &hints, &[])?, id })
+    }
+
+    /// The dataset under the ids by which this file knows it. Those are the SMILES, as written, if
+    /// `--id` says so, or the molecules have no ids, or the file has none of them.
+    pub fn view<'a>(
+        &mut self,
+        dataset: &'a Dataset,
+        (path, options, encoding): (&Path, &ReadOptions, &Encoding),
+    ) -> Result<Cow<'a, Dataset>> {
+        let own = |role: &str| dataset.reading.columns.iter().find(|column| column.role == role);
+        let is_smiles = |name: &&String| {
+            let key = name_key(name);
+            key.contains("smiles") || names::SMILES.contains(&key.as_str())
+        };
+        let lacks_ids = || {
+            let index = Index::new(dataset.item_ids(), 0..dataset.item_count());
+            own("id").is_none() || id_column(dataset, self, &index).is_err()
+        };
+        let column = match &self.id {
+            Some(id) => Some(id).filter(is_smiles),
+            None => self.table.names.iter().find(is_smiles).filter(|_| lacks_ids()),
+        };
+        let Some((column, structure)) = column.zip(own("structure")) else {
+            return Ok(Cow::Borrowed(dataset));
+        };
+        self.id = Some(column.clone());
+        let options = ReadOptions { id: Some(structure.name.clone()), ..options.clone() };
+        super::reread(dataset, path, &options, encoding).map(Cow::Owned)
     }
 
     /// Whether it has a column of this name.
@@ -111,6 +140,7 @@ impl Join {
                 None => strangers.extend((!rejected.contains(cell)).then_some(cell)),
             }
         }
+        refuse_shifted(dataset, table, column, &strangers)?;
         let mut rows = vec![Vec::new(); index.keys.len()];
         matched.iter().for_each(|&(row, key)| rows[key].push(row));
         let doubtful: HashSet<usize> =
@@ -144,24 +174,28 @@ impl Join {
         Ok(Self { column, groups, items, note })
     }
 
-    /// Each item's row. Rows with one id must agree in `columns`; if they do not, and the id
-    /// repeats in the dataset as well, its items get none.
+    /// Each item's row. Rows with one id must agree in `column`, blanks aside; if they do not, and
+    /// the id repeats in the dataset as well, its items get none.
     pub(super) fn rows(
         &self,
         table: &Table,
-        columns: &[usize],
+        column: usize,
         notes: &mut Vec<String>,
     ) -> Result<Vec<Option<usize>>> {
         let (mut rows, mut unclear) = (vec![None; self.items], 0);
+        let cell = |row: usize| table.columns[column].get(row);
         for Group { items, rows: own, is_mixed } in &self.groups {
-            let cell = |column: usize, row: usize| table.columns[column].get(row);
-            let differs =
-                |row: &&usize| columns.iter().any(|&at| cell(at, **row) != cell(at, own[0]));
-            match own.iter().find(differs) {
-                None => items.iter().for_each(|&item| rows[item] = Some(own[0])),
+            let mut own = own.iter().copied().filter(|&row| *is_mixed || !cell(row).is_empty());
+            let Some(first) = own.next() else { continue };
+            match own.find(|&row| cell(row) != cell(first)) {
+                None => items.iter().for_each(|&item| rows[item] = Some(first)),
                 Some(_) if *is_mixed => unclear += items.len(),
-                Some(&row) => {
-                    let problem = format!("is also on {}, with another value", table.place(own[0]));
+                Some(row) => {
+                    let problem = format!(
+                        "is also on {}, with another `{}`; keep one value for each id, such as the mean of its replicates",
+                        table.place(first),
+                        table.names[column]
+                    );
                     return Err(table.cell_error(self.column, row, problem));
                 }
             }
@@ -184,6 +218,38 @@ impl Join {
             notes.extend((!notes.contains(&note)).then_some(note));
         }
     }
+}
+
+/// Where ids are mere positions, a file that counts from another start would give every item the
+/// answer of its neighbour.
+fn refuse_shifted(
+    dataset: &Dataset,
+    table: &Table,
+    column: usize,
+    strangers: &[&str],
+) -> Result<()> {
+    let position = |item| match dataset.item_ids().get(item) {
+        Id::Number(number) => Some(number as i64),
+        Id::Text(_) => None,
+    };
+    let positions = || (0..dataset.item_count()).filter_map(position);
+    let rejected = || dataset.reading.rejected.iter().filter_map(|record| record.id.parse().ok());
+    let Some((least, most)) = positions().min().zip(positions().max()) else { return Ok(()) };
+    let (least, most) = (rejected().fold(least, i64::min), rejected().fold(most, i64::max));
+    let is = |cell: &str, number: i64| cell.parse() == Ok(number as f64);
+    for (extra, lacking) in [(most + 1, least), (least - 1, most)] {
+        if strangers.iter().any(|cell| is(cell, extra))
+            && !table.columns[column].iter().any(|cell| is(cell, lacking))
+        {
+            return Err(table.error(format!(
+                "the run numbers its {} from {least} to {most}, but column `{}` has {extra} and lacks {lacking}; \
+                 number the rows as the run does",
+                dataset.level.plural(),
+                table.names[column]
+            )));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn sentence(table: &Table, note: &str) -> String {

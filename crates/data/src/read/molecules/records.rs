@@ -94,7 +94,9 @@ impl Records {
         }
         dataset.graph_ids = ids.map_or(Ids::Numbers(self.kept), Ids::Texts);
         dataset.labels = answer(&mut table, roles.label, roles.is_label_asked, |table, column| {
-            match table.labels(column)? {
+            let (labels, note) = table.labels(column)?;
+            note.into_iter().for_each(|note| table.note(note));
+            match labels {
                 Labels::Classes(classes)
                     if !roles.is_label_asked
                         && classes.names.len() > FEW_CLASSES
@@ -105,7 +107,9 @@ impl Records {
                 labels => Ok(labels),
             }
         })?;
-        dataset.split = answer(&mut table, roles.split, roles.is_split_asked, Table::split)?;
+        dataset.split = answer(&mut table, roles.split, roles.is_split_asked, |table, column| {
+            table.split(column)
+        })?;
 
         let used = [
             (roles.smiles, "structure"),
@@ -146,7 +150,7 @@ fn answer<T>(
     table: &mut Table,
     column: Option<usize>,
     is_asked: bool,
-    read: impl Fn(&Table, usize) -> Result<T>,
+    read: impl Fn(&mut Table, usize) -> Result<T>,
 ) -> Result<Option<T>> {
     let Some(column) = column else { return Ok(None) };
     match read(table, column) {

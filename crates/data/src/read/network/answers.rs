@@ -70,7 +70,7 @@ pub(super) fn of_nodes(
     candidates.extend(
         conventional
             .into_iter()
-            .filter(|&column| matches!(nodes.table.labels(column), Ok(Labels::Classes(_)))),
+            .filter(|&column| matches!(nodes.table.labels(column), Ok((Labels::Classes(_), _)))),
     );
     let column = candidates.into_iter().find(|&column| can_be_label(nodes, column));
     Ok((column.map(|column| take_labels(nodes, column, rows)).transpose()?, split))
@@ -209,7 +209,14 @@ fn can_be_label(columns: &Columns, column: usize) -> bool {
 
 fn take_labels(columns: &mut Columns, column: usize, rows: &[u32]) -> Result<Labels> {
     columns.assign(column, "label");
-    Ok(match columns.table.labels(column)? {
+    let (labels, note) = columns.table.labels(column).map_err(|mut error| {
+        if let (Error::Input { message, .. }, None) = (&mut error, &columns.wishes.options.label) {
+            *message += &format!("; or pass --ignore \"{}\"", columns.table.names[column]);
+        }
+        error
+    })?;
+    note.into_iter().for_each(|note| columns.table.note(note));
+    Ok(match labels {
         Labels::Classes(Categories { names, codes }) => {
             Labels::Classes(Categories { names, codes: gather(&codes, rows, Categories::MISSING) })
         }

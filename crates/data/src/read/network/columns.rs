@@ -92,6 +92,10 @@ pub(super) struct Columns<'a> {
     pub(super) no_label: Option<usize>,
     /// In a collection, the label of each row's graph.
     pub(super) graph_labels: Option<Answer>,
+    /// In a network, the labels of each edge's source and of its target.
+    pub(super) end_labels: Vec<Answer>,
+    /// The name of the label, if another table has it.
+    pub(super) other_label: Option<String>,
     /// For [`Choices::dates`](crate::read::Choices).
     pub(super) dates: Vec<(String, String)>,
 }
@@ -117,6 +121,8 @@ impl<'a> Columns<'a> {
             asked: Vec::new(),
             no_label: None,
             graph_labels: None,
+            end_labels: Vec::new(),
+            other_label: None,
             dates: Vec::new(),
         };
         columns.reset();
@@ -144,6 +150,12 @@ impl<'a> Columns<'a> {
 
     pub(super) fn role(&self, column: usize) -> Option<&str> {
         self.roles[column].as_deref()
+    }
+
+    /// The name of the dataset's label.
+    pub(super) fn label_name(&self) -> Option<&str> {
+        let own = (0..self.roles.len()).find(|&column| self.role(column) == Some("label"));
+        own.map(|column| self.table.names[column].as_str()).or(self.other_label.as_deref())
     }
 
     pub(super) fn is_asked(&self, column: usize) -> bool {

@@ -29,6 +29,15 @@ impl Answer {
         Self { codes: graphs.map_or_else(|| classes.codes.clone(), of_graphs), ways }
     }
 
+    /// For each edge, the class of its node at one `end`.
+    pub(super) fn at_end(classes: &Categories, edges: &[[u32; 2]], end: usize) -> Self {
+        let nodes: Vec<u32> = edges.iter().map(|ends| ends[end]).collect();
+        // Nodes that are never at this end are no evidence.
+        let mut codes = vec![Categories::MISSING; classes.codes.len()];
+        nodes.iter().for_each(|&node| codes[node as usize] = classes.codes[node as usize]);
+        Self::new(&Categories { names: classes.names.clone(), codes }, Some(&nodes))
+    }
+
     /// Whether each class has one value and each value one class, in one of `columns` columns.
     pub(super) fn is_copied_by(&self, values: &Values, columns: usize) -> bool {
         let value = |row: usize| match values {

@@ -103,7 +103,11 @@ fn by_inference(columns: &mut Columns) -> Result<Vec<Column>> {
     let classes = labels.iter().filter_map(|(_, classes)| classes.as_ref());
     let answers: Vec<_> = classes.map(|classes| Answer::new(classes, None)).collect();
     let is_copy = |column: usize, values: &Values| {
-        answers.iter().chain(&columns.graph_labels).any(|own| own.is_copied_by(values, width))
+        answers
+            .iter()
+            .chain(&columns.graph_labels)
+            .chain(&columns.end_labels)
+            .any(|own| own.is_copied_by(values, width))
             || labels.iter().any(|(label, classes)| {
                 classes.as_ref().is_none_or(|classes| classes.names.len() >= MANY_VALUES)
                     && table.columns[*label] == table.columns[column]

@@ -175,6 +175,14 @@ pub(crate) fn assemble(
             columns.graph_labels = Some(Answer::new(classes, Some(&nodes.graph_of_each_row())));
         }
     }
+    // A network's outcome is often recorded on its edges as well.
+    if members.is_none() && model.is_none() && !edge_columns.free().is_empty() {
+        edge_columns.other_label =
+            node_columns.as_ref().and_then(Columns::label_name).map(String::from);
+        if let Some(Labels::Classes(classes)) = &labels {
+            edge_columns.end_labels = [0, 1].map(|end| Answer::at_end(classes, &ends, end)).into();
+        }
+    }
     let direction = ends::direction(&mut edge_columns, end_columns)?;
     let mut edges = Edges::read(&mut edge_columns, ends)?;
     let node_features = match &mut node_columns {

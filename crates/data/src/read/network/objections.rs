@@ -14,7 +14,8 @@ use crate::{Categories, Part, Values};
 const FEW_GROUPS: usize = 50;
 const ROWS_PER_GROUP: usize = 5;
 /// A name is a label's if it has one of the first words, and otherwise only the second.
-const LABEL_WORDS: &str = "fraud fraudulent laundering class target y truth outcome";
+const LABEL_WORDS: &str = "fraud fraudulent laundering sar suspicious illicit malicious scam phishing \
+     anomaly anomalous class target y truth outcome";
 const LABEL_FILLERS: &str = "is has was flag flagged true actual ground gt confirmed suspected \
      pred predicted prediction hat prob probability id idx name encoded binary";
 const SPLIT_WORDS: &str =
@@ -49,8 +50,12 @@ impl Names {
         if has_all(table, &["r", "g", "b"]) {
             layout.extend(["r", "g", "b", "alpha", "size"]);
         }
-        let label = (0..table.names.len()).find(|&column| columns.role(column) == Some("label"));
-        Self { layout, label: label.map(|column| words(&table.names[column])) }
+        // A node's `type` says nothing of an edge's.
+        let is_general = columns
+            .other_label
+            .as_deref()
+            .is_some_and(|name| has_word(name, "type kind category group value"));
+        Self { layout, label: columns.label_name().filter(|_| !is_general).map(words) }
     }
 
     /// Why a column of this name is never a feature by default.

@@ -214,11 +214,12 @@ struct Chunk {
 }
 
 impl Chunk {
-    /// Calls `take` with each record and its first line, for as long as it returns true.
+    /// Calls `take` with each record, its first line and whether it starts with a quote, for
+    /// as long as it returns true.
     fn records(
         &self,
         delimiter: u8,
-        mut take: impl FnMut(u32, &csv::StringRecord) -> Result<bool, String>,
+        mut take: impl FnMut(u32, bool, &csv::StringRecord) -> Result<bool, String>,
     ) -> Result<(), String> {
         let text = utf8(&self.bytes, self.line.into())?;
         let untabbed =
@@ -236,7 +237,10 @@ impl Chunk {
             // The reader counts from 1, and has passed the record's own line end.
             let lines_before =
                 (reader.position().line() as u32).saturating_sub(2 + inner_lines as u32);
-            if !take(self.line + lines_before, &record)? {
+            let start = record.position().map_or(0, |at| at.byte() as usize);
+            let is_quoted =
+                text.as_bytes()[start..].iter().find(|&&byte| byte != b'\n') == Some(&b'"');
+            if !take(self.line + lines_before, is_quoted, &record)? {
                 break;
             }
         }
@@ -245,7 +249,7 @@ impl Chunk {
 
     fn sample(&self, delimiter: u8) -> Result<Vec<SampleRow>, String> {
         let mut sample = Vec::new();
-        self.records(delimiter, |line, record| {
+        self.records(delimiter, |line, _, record| {
             let cells: Vec<String> = cells(record, delimiter).map(str::to_owned).collect();
             sample.extend(cells.iter().any(|cell| !cell.is_empty()).then_some((line, cells)));
             Ok(sample.len() < SAMPLE_ROWS)
@@ -267,7 +271,7 @@ impl Chunk {
                     }
                     start = at + 1;
                     if byte == b'\n' {
-                        rows.push(shape, line, cells.iter().copied())?;
+                        rows.push(shape, line, false, cells.iter().copied())?;
                         cells.clear();
                         line += 1;
                     }
@@ -275,12 +279,12 @@ impl Chunk {
             }
             return Ok(rows);
         }
-        self.records(delimiter, |line, record| {
+        self.records(delimiter, |line, is_quoted, record| {
             if record.len() == 1 && record[0].is_empty() {
                 rows.push_empty(shape, line);
                 return Ok(true);
             }
-            rows.push(shape, line, cells(record, delimiter)).map(|()| true)
+            rows.push(shape, line, is_quoted, cells(record, delimiter)).map(|()| true)
         })?;
         Ok(rows)
     }

@@ -3,6 +3,7 @@
 use super::names::{is_usual, unnamed};
 use super::numbers::{Decimal, number};
 use super::rows::Shape;
+use super::units::is_units_row;
 use super::{Table, times};
 use crate::ReadOptions;
 use crate::column::name_key;
@@ -71,6 +72,15 @@ pub(super) fn settle(
             .map(|(at, name)| if name.is_empty() { unnamed(at) } else { name.to_owned() })
             .collect()
     };
+    let mut last = first;
+    if header != Header::Absent && is_units_row(&rows[first + 1..]) {
+        last += 1;
+        let (line, text) = (sample[last].0, rows[last].join(" "));
+        table.note(format!(
+            "skipped line {line}, which gives units or types: `{:.60}`",
+            text.trim()
+        ));
+    }
     let cells = rows[first..].iter().take(200).flat_map(|row| row.iter());
     let shown = Decimal::shown_by(cells.map(String::as_str));
     // Between commas, a quoted `1,5` is more likely a list than proof about the other columns.
@@ -80,10 +90,15 @@ pub(super) fn settle(
     }
     Shape {
         width: table.names.len(),
-        first_line: sample[first].0.saturating_add((header != Header::Absent).into()),
+        first_line: sample[last].0.saturating_add((header != Header::Absent).into()),
         header: if header == Header::Present { rows[first].to_vec() } else { Vec::new() },
         spaced,
         numbered,
+        has_marked_ids: !table.is_text
+            || rows[first..]
+                .iter()
+                .flat_map(|row| row.iter().skip(1))
+                .any(|cell| starts_like_comment(cell)),
     }
 }
 
@@ -163,7 +178,7 @@ fn judge_first_row(rows: &[&[String]], options: &ReadOptions) -> Header {
     }
 }
 
-fn is_numeric(cell: &str) -> bool {
+pub(super) fn is_numeric(cell: &str) -> bool {
     [Decimal::Point, Decimal::Comma].into_iter().any(|mark| number(cell, mark).is_some())
         || times::iso(cell).is_some()
 }
@@ -196,6 +211,10 @@ pub(super) fn is_comment(row: &[impl AsRef<str>], width: usize, spaced: bool) ->
             || spaced && rest.chars().all(|c| "#%".contains(c))
     });
     comment || alone && first.starts_with("```")
+}
+
+pub(super) fn starts_like_comment(cell: &str) -> bool {
+    cell.starts_with("# ") || cell.starts_with("% ")
 }
 
 /// A header's cells, without the `#` that NumPy and SNAP put before them.

@@ -12,6 +12,7 @@ mod numbers;
 mod parquet;
 mod rows;
 mod times;
+mod units;
 mod values;
 mod xlsx;
 

@@ -55,6 +55,7 @@ pub(crate) const LABEL: &[&str] = &[
     "isfraud",
     "fraud",
     "islaundering",
+    "issar",
 ];
 
 /// Things that are numbered, rather than counted.

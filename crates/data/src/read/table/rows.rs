@@ -1,7 +1,7 @@
 //! Turns records into columns, leaving out what is not data.
 
 use super::check_gaps;
-use super::head::is_comment;
+use super::head::{is_comment, starts_like_comment};
 use crate::Texts;
 
 /// What a row of data looks like.
@@ -14,6 +14,8 @@ pub(super) struct Shape {
     pub(super) spaced: bool,
     /// Whether rows start with two plain numbers, so that any with a `#` or `%` is a comment.
     pub(super) numbered: bool,
+    /// Whether a whole row that starts with `# ` is data, as other cells show.
+    pub(super) has_marked_ids: bool,
 }
 
 /// Some consecutive rows of a table.
@@ -77,18 +79,21 @@ impl Rows {
     }
 
     /// Adds a record of cleaned cells, unless it is blank, a comment or the header.
+    /// `is_quoted` is for one whose first cell was in quotes.
     #[inline]
     pub(super) fn push<'a>(
         &mut self,
         shape: &Shape,
         line: u32,
+        is_quoted: bool,
         cells: impl Iterator<Item = &'a str> + Clone,
     ) -> Result<(), String> {
         let first = cells.clone().next().unwrap_or("");
         let is_suspect = matches!(first.as_bytes().first(), None | Some(b'#' | b'%' | b'`'))
             || shape.header.first().is_some_and(|name| name == first);
         if line < shape.first_line
-            || is_suspect && self.skips(shape, line, &cells.clone().collect::<Vec<_>>())
+            || is_suspect
+                && self.skips(shape, line, is_quoted, &cells.clone().collect::<Vec<_>>())?
         {
             return Ok(());
         }
@@ -120,13 +125,33 @@ impl Rows {
     }
 
     #[cold]
-    fn skips(&mut self, shape: &Shape, line: u32, cells: &[&str]) -> bool {
-        let is_comment = is_comment(cells, shape.width, shape.spaced)
-            || shape.numbered && cells.first().is_some_and(|first| first.starts_with(['#', '%']));
+    fn skips(
+        &mut self,
+        shape: &Shape,
+        line: u32,
+        is_quoted: bool,
+        cells: &[&str],
+    ) -> Result<bool, String> {
+        let first = cells.first().copied().unwrap_or_default();
         let is_header = !cells.is_empty() && cells == shape.header;
+        let is_whole = !shape.spaced
+            && cells.len() == shape.width
+            && cells.iter().skip(1).any(|cell| !cell.is_empty());
+        let is_comment = if shape.numbered && !is_quoted {
+            first.starts_with(['#', '%']) || is_comment(cells, shape.width, shape.spaced)
+        } else if !is_whole || !starts_like_comment(first) || is_header {
+            is_comment(cells, shape.width, shape.spaced)
+        } else if is_quoted || shape.has_marked_ids {
+            false
+        } else {
+            return Err(format!(
+                "line {line} starts like a comment, with `{first:.60}`, but has a cell for every column; \
+                 if it is a row, put double quotes around that cell, and otherwise delete the line"
+            ));
+        };
         self.tally.comments.add(is_comment.into(), line);
         self.tally.headers.add(is_header.into(), line);
-        is_comment || is_header || cells.iter().all(|cell| cell.is_empty())
+        Ok(is_comment || is_header || cells.iter().all(|cell| cell.is_empty()))
     }
 }
 

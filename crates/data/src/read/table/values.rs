@@ -166,6 +166,15 @@ impl Table {
 
     /// A column as finite numbers, with NaN for gaps, and 1 and 0 for true and false.
     pub(crate) fn numbers(&self, column: usize) -> Result<Vec<f64>> {
+        self.numbers_or(column, |_| format!("is not a finite number; {}", self.remedy(column)))
+    }
+
+    /// Likewise, with what to say of a cell that is no number.
+    pub(crate) fn numbers_or(
+        &self,
+        column: usize,
+        problem: impl Fn(&str) -> String,
+    ) -> Result<Vec<f64>> {
         let cells = &self.columns[column];
         let parse = |mark| {
             parse_all(cells, |cell| {
@@ -193,9 +202,9 @@ impl Table {
                  save numbers without separators, and fractions as in 1.2340";
             return Err(self.cell_error(column, row, problem));
         }
-        parsed.or_else(|row| parse(other).map_err(|other_row| row.max(other_row))).map_err(|row| {
-            self.cell_error(column, row, format!("is not a finite number; {}", self.remedy(column)))
-        })
+        parsed
+            .or_else(|row| parse(other).map_err(|other_row| row.max(other_row)))
+            .map_err(|row| self.cell_error(column, row, problem(cells.get(row))))
     }
 
     /// A column as times. The spelling that it had in training, `known`, is tried first.

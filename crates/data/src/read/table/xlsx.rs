@@ -36,7 +36,7 @@ pub(super) fn open(path: &Path, options: &ReadOptions, preferred: &[&str]) -> Re
             rows.push_empty(&shape, *line);
             continue;
         }
-        let pushed = rows.push(&shape, *line, cells.iter().map(String::as_str));
+        let pushed = rows.push(&shape, *line, false, cells.iter().map(String::as_str));
         pushed.map_err(|message| Error::input(path, message))?;
     }
     let Rows { columns, lines, tally } = rows;
