@@ -1,7 +1,6 @@
 //! Whether two runs on the same data say the same.
 
 use glassgraph_data::Graphs;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{nearest, sample};
@@ -31,17 +30,17 @@ impl Agreement {
             pearson(&a, &b)
         };
         let items = sample(&Vec::from_iter(0..vectors[0].rows()), MOST_ITEMS, 0);
-        let shared = |place| {
-            let [a, b] = vectors.map(|vectors| nearest(vectors, &items, place, NEIGHBOURS));
+        let compared = if items.len() < 4 * NEIGHBOURS { &[] } else { &items[..] };
+        let [first, second] = vectors.map(|vectors| nearest(vectors, compared, NEIGHBOURS));
+        let shared = |(a, b): (&Vec<usize>, &Vec<usize>)| {
             a.iter().filter(|other| b.contains(other)).count() as f64 / NEIGHBOURS as f64
         };
-        let compared = if items.len() < 4 * NEIGHBOURS { 0 } else { items.len() };
         Self {
             edge_spearman: correlation(0..graphs.edges().len()),
             edge_spearman_per_graph: mean(
                 (0..graphs.len()).filter_map(|at| correlation(graphs.edge_range(at))),
             ),
-            shared_neighbours: mean((0..compared).into_par_iter().map(shared).collect::<Vec<_>>()),
+            shared_neighbours: mean(first.iter().zip(&second).map(shared)),
         }
     }
 

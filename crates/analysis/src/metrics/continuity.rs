@@ -50,12 +50,12 @@ impl Continuity {
             steps.windows(2).map(strip).collect()
         };
         let areas: Vec<_> = degrees.iter().map(area).collect();
+        let near = nearest(vectors, chosen, (chosen.len() / 10).max(1));
         let means = |own: usize| {
             let distance = |other: usize| {
                 areas[own].iter().zip(&areas[other]).map(|(a, b)| (a - b).abs()).sum()
             };
-            let near = nearest(vectors, chosen, own, (chosen.len() / 10).max(1));
-            mean(near.into_iter().map(distance)).zip(mean((0..chosen.len()).map(distance)))
+            mean(near[own].iter().copied().map(distance)).zip(mean((0..chosen.len()).map(distance)))
         };
         let each: Vec<_> = (0..chosen.len()).into_par_iter().filter_map(means).collect();
         let (local, global) =

@@ -16,18 +16,29 @@ pub use leaks::{Giveaway, giveaway};
 pub use trial::{Measure, ProbeScores, Trial};
 
 use crate::Matrix;
-use crate::space::squared_distance;
+use crate::stats::linear::{Factor, dot, map_blocks, product};
 
-/// The places in `among` of the `count` rows that are nearest to the one at `place`.
-fn nearest(vectors: Matrix, among: &[usize], place: usize, count: usize) -> Vec<usize> {
-    let own = vectors.row(among[place]);
-    let distance = |other: usize| {
-        // The bits of numbers that are not negative rise with them.
-        (squared_distance(own, vectors.row(among[other])).to_bits(), other)
+/// The rows whose distances to all others come from one product.
+const BLOCK: usize = 128;
+
+/// For each row of `among`, the places there of the `count` others that are nearest to it.
+fn nearest(vectors: Matrix, among: &[usize], count: usize) -> Vec<Vec<usize>> {
+    let width = vectors.width();
+    let values: Vec<f64> =
+        among.iter().flat_map(|&row| vectors.row(row)).map(|&value| value.into()).collect();
+    let squares: Vec<f64> = values.chunks(width).map(|row| dot(row, row)).collect();
+    let closest = |(&place, products): (&usize, &[f64])| {
+        // The squared distance, less the square of this row, which all share.
+        let distance = |other: usize| (squares[other] - 2.0 * products[other], other);
+        let mut others: Vec<_> = (0..among.len()).filter(|&at| at != place).map(distance).collect();
+        others.select_nth_unstable_by(count - 1, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        others[..count].iter().map(|other| other.1).collect()
     };
-    let mut others: Vec<_> = (0..among.len()).filter(|&at| at != place).map(distance).collect();
-    others.select_nth_unstable(count - 1);
-    others[..count].iter().map(|other| other.1).collect()
+    map_blocks(&Vec::from_iter(0..among.len()), BLOCK, |places| {
+        let block = Factor::rows(&values[places[0] * width..][..places.len() * width], width);
+        let products = product(block, Factor::rows(&values, width).transposed());
+        places.iter().zip(products.chunks(among.len())).map(closest).collect()
+    })
 }
 
 /// At most `count` of `rows`, chosen uniformly and left in their order.
