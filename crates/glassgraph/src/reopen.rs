@@ -24,8 +24,9 @@ pub(crate) struct Origin {
     path: PathBuf,
     hash: String,
     options: ReadOptions,
+    /// The saved model that the run used, unless it trained its own.
     #[serde(skip)]
-    is_training_data: bool,
+    model: Option<PathBuf>,
 }
 
 impl Origin {
@@ -41,7 +42,16 @@ impl Origin {
             return Err(Error::in_file(folder, "only a run of embed will do, and this is none"));
         }
         let origin = Self::deserialize(&record["input"]).map_err(damaged)?;
-        Ok(Self { is_training_data: record["model"].is_null(), ..origin })
+        Ok(Self { model: record["model"]["path"].as_str().map(PathBuf::from), ..origin })
+    }
+
+    /// The run that trained the model of the one in `folder`, if it did so on the same input.
+    fn trained_in(&self, folder: &Path) -> Option<PathBuf> {
+        let Some(model) = &self.model else { return Some(folder.into()) };
+        let run = model.parent()?;
+        let origin = Self::of(run).ok().filter(|origin| origin.model.is_none())?;
+        let [theirs, ours] = [run, folder].map(|run| std::fs::read(run.join(MODEL)).ok());
+        (origin.hash == self.hash && theirs == ours).then(|| run.into())
     }
 
     /// Takes the places that are given. A table that has moved is looked for beside the data.
@@ -85,14 +95,16 @@ pub(crate) struct Reopened {
     pub(crate) model: Embedder,
     /// Whether the input differs from the run's, which is an error unless the user named it.
     pub(crate) has_changed: bool,
-    pub(crate) is_training_data: bool,
+    /// The folder of the run that trained the model on this input, if one is known to have.
+    pub(crate) trained_in: Option<PathBuf>,
 }
 
 impl Reopened {
     pub(crate) fn new(folder: &Path, moved: Moved) -> Result<Self> {
         let mut origin = Origin::of(folder)?;
         origin.relocate(moved)?;
-        let Origin { path, hash, options, is_training_data } = origin;
+        let trained_in = origin.trained_in(folder);
+        let Origin { path, hash, options, .. } = origin;
         let model = read_model(&folder.join(MODEL), Embedder::from_bytes)?;
         let is_named = moved.data.is_some() || moved.nodes.is_some() || moved.graphs.is_some();
         let ask = |cause: &str| {
@@ -108,6 +120,6 @@ impl Reopened {
             return Err(ask(""));
         }
         set_level(&mut dataset, model.level(), &path)?;
-        Ok(Self { path, options, dataset, model, has_changed, is_training_data })
+        Ok(Self { path, options, dataset, model, has_changed, trained_in })
     }
 }

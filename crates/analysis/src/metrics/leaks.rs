@@ -1,6 +1,6 @@
 //! Features that are the label in disguise.
 
-use glassgraph_data::{Dataset, Inputs, Level, TargetValues, Values};
+use glassgraph_data::{Column, Dataset, Features, Inputs, Level, TargetValues, Values};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -24,8 +24,12 @@ pub struct Giveaway {
     pub skill: f64,
 }
 
-/// The node feature that predicts `target` best, if it does so nearly perfectly. `names` are those
-/// of the columns of `inputs`. In a collection, its sum and its mean over each graph are tried.
+/// A feature's name and its entries, as a place among the labelled rows and a value.
+type Feature<'a> = (&'a String, Vec<(u32, f32)>);
+
+/// The feature that predicts `target` best, if it does so nearly perfectly. `names` are those of the
+/// node columns of `inputs`, and then of its edge columns. The sum and the mean are tried over each
+/// graph's nodes and edges, or over each node's edges.
 pub fn giveaway(
     dataset: &Dataset,
     inputs: &Inputs,
@@ -37,40 +41,72 @@ pub fn giveaway(
     if rows.len() < FEWEST_ROWS {
         return None;
     }
-    let is_pooled = dataset.level == Level::Graph;
-    let nodes = |item: usize| if is_pooled { graphs.node_range(item) } else { item..item + 1 };
-    // Each feature's entries, as a place in `rows` and a value.
-    let mut features: Vec<(&String, Vec<(u32, f32)>)> =
-        names.iter().map(|name| (name, Vec::new())).collect();
-    let members =
-        || (0..).zip(&rows).flat_map(|(place, &row)| nodes(row).map(move |node| (place, node)));
-    for (place, node) in members() {
-        inputs.nodes.row(node).for_each(|(at, value)| features[at as usize].1.push((place, value)));
-    }
-    // No one flag of a category gives away several classes, but the category does.
-    for column in &dataset.node_columns {
-        if let Values::Categories(found) = &column.values {
-            let code = |(place, node)| Some((place, 1.0 + found.get(node)? as f32));
-            features.push((&column.name, members().filter_map(code).collect()));
+    let mut places = vec![None; strata.len()];
+    rows.iter().zip(0..).for_each(|(&row, place)| places[row] = Some(place));
+    let (node_names, edge_names) = names.split_at(inputs.nodes.width());
+    let nodes = (&inputs.nodes, node_names, &dataset.node_columns[..]);
+    let edges = inputs.edges.as_ref().map(|edges| (edges, edge_names, &dataset.edge_columns[..]));
+    let mut found = Vec::new();
+    // Each of the `owners` gives an item for each node or edge.
+    let mut search = |table, owners: &[&[u32]]| {
+        let members = owners.iter().flat_map(|owners| owners.iter().enumerate());
+        let members: Vec<(u32, usize)> =
+            members.filter_map(|(at, &item)| Some((places[item as usize]?, at))).collect();
+        let mut sizes = vec![0.0_f64; rows.len()];
+        members.iter().for_each(|member| sizes[member.0 as usize] += 1.0);
+        let is_pooled = sizes.iter().any(|&size| size > 1.0);
+        let judge = |(name, entries): Feature| {
+            let mut sums = vec![0.0; rows.len()];
+            entries.iter().for_each(|&(place, value)| sums[place as usize] += f64::from(value));
+            let skill = |is_mean: bool| {
+                let value = |at: usize| sums[at] / if is_mean { sizes[at].max(1.0) } else { 1.0 };
+                let values = rows.iter().enumerate().map(|(at, &row)| (value(at) as f32, row));
+                skill(values.collect(), target, &strata)
+            };
+            let skills =
+                [false, true].into_iter().take(1 + usize::from(is_pooled)).filter_map(skill);
+            Some(Giveaway { feature: name.clone(), skill: skills.reduce(f64::max)? })
+        };
+        found.par_extend(features(table, &members).into_par_iter().filter_map(judge));
+    };
+    if dataset.level == Level::Graph {
+        search(nodes, &[&graphs.graph_of_each_node()]);
+        edges.into_iter().for_each(|edges| search(edges, &[&graphs.graph_of_each_edge()]));
+    } else {
+        search(nodes, &[&Vec::from_iter(0..strata.len() as u32)]);
+        if let Some(edges) = edges {
+            let [sources, targets] =
+                [0, 1].map(|end| Vec::from_iter(graphs.edges().iter().map(|ends| ends[end])));
+            search(edges, &[&sources, &targets]);
+            if graphs.is_directed() {
+                search(edges, &[&sources]);
+                search(edges, &[&targets]);
+            }
         }
     }
-    let judge = |(name, entries): &(&String, Vec<(u32, f32)>)| {
-        let mut sums = vec![0.0; rows.len()];
-        entries.iter().for_each(|&(place, value)| sums[place as usize] += f64::from(value));
-        let skill = |is_mean: bool| {
-            let size = |row| if is_mean { nodes(row).len().max(1) } else { 1 };
-            let values =
-                rows.iter().zip(&sums).map(|(&row, sum)| ((sum / size(row) as f64) as f32, row));
-            skill(values.collect(), target, &strata)
-        };
-        let skills = [false, true].into_iter().take(1 + usize::from(is_pooled)).filter_map(skill);
-        Some(Giveaway { feature: (*name).clone(), skill: skills.reduce(f64::max)? })
-    };
-    let found: Vec<Giveaway> = features.par_iter().filter_map(judge).collect();
     found
         .into_iter()
         .filter(|found| found.skill >= TELLING_SKILL)
         .max_by(|a, b| a.skill.total_cmp(&b.skill))
+}
+
+/// The encoded features, with their names, and the columns behind them, at some nodes or edges.
+fn features<'a>(
+    (encoded, names, columns): (&Features, &'a [String], &'a [Column]),
+    members: &[(u32, usize)],
+) -> Vec<Feature<'a>> {
+    let mut features: Vec<Feature> = names.iter().map(|name| (name, Vec::new())).collect();
+    for &(place, row) in members {
+        encoded.row(row).for_each(|(at, value)| features[at as usize].1.push((place, value)));
+    }
+    // No one flag of a category gives away several classes, but the category does.
+    for column in columns {
+        if let Values::Categories(found) = &column.values {
+            let code = |&(place, row): &(u32, usize)| Some((place, 1.0 + found.get(row)? as f32));
+            features.push((&column.name, members.iter().filter_map(code).collect()));
+        }
+    }
+    features
 }
 
 /// Predicts each row from the others with the same value or, if there are none, the next value.

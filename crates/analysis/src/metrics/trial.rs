@@ -15,9 +15,13 @@ use crate::{Holdout, Matrix, Predictions, Scores, Splitter, UNKNOWN, Vectors, r_
 
 /// Penalties are tried from the first down, each a quarter of the last, while they do better.
 const FIRST_PENALTY: f64 = 1024.0;
-const PENALTIES: i32 = 10;
+const LAST_PENALTY: f64 = 1.0 / 256.0;
+/// The first is heavier for dense vectors wider than this, whose columns share the weight.
+const NARROW: usize = 64;
 /// Up to five fifths of the training rows choose the penalty, as many as make up this number.
 const VALIDATION_ROWS: usize = 400;
+/// With many classes, only as many fifths as make up this number of outputs.
+const VALIDATION_OUTPUTS: usize = 20;
 const MOST_TRAINING_ROWS: usize = 50_000;
 /// The logit of a class that training never saw.
 const UNSEEN: f32 = -1e4;
@@ -157,7 +161,15 @@ impl<'a> Trial<'a> {
         self.judge(&guess.repeat(self.tested().count()))
     }
 
-    fn tested(&self) -> impl Iterator<Item = usize> {
+    /// The classes that occur, with their numbers of rows.
+    pub fn classes(&self) -> Vec<(String, usize)> {
+        let TargetValues::Classes(classes) = self.target else { return Vec::new() };
+        let all = classes.names.iter().cloned().zip(self.counts(0..self.strata.len()));
+        all.filter(|class| class.1 > 0).collect()
+    }
+
+    /// The held-out rows of each fit in turn.
+    pub fn tested(&self) -> impl Iterator<Item = usize> {
         self.holdouts.iter().flat_map(|holdout| &holdout.test).copied()
     }
 
@@ -254,13 +266,19 @@ impl<'a> Fit<'a> {
             inner = folds(&holdout.train, strata, *groups, 5, *seed);
             inner.retain(|fold| !fold.train.is_empty() && !fold.test.is_empty());
             inner.truncate((5 * VALIDATION_ROWS).div_ceil(holdout.train.len()));
+            inner.truncate(VALIDATION_OUTPUTS.div_ceil(self.classes.len()));
         } else {
             inner.push(Holdout { train: holdout.train.clone(), test, ..Holdout::default() });
         }
         let mut paths: Vec<_> =
             inner.iter().map(|fold| (fold, self.problem(&fold.train), None)).collect();
         let (mut least, mut best) = (f64::INFINITY, (1.0, None));
-        for penalty in (0..PENALTIES).map(|step| FIRST_PENALTY / 4_f64.powi(step)) {
+        let first = match self.vectors {
+            Vectors::Dense(matrix) => FIRST_PENALTY * (matrix.width() / NARROW).max(1) as f64,
+            Vectors::Sparse(_) => FIRST_PENALTY,
+        };
+        let penalties = std::iter::successors(Some(first), |penalty| Some(penalty / 4.0));
+        for penalty in penalties.take_while(|&penalty| penalty >= LAST_PENALTY) {
             let mut loss = 0.0;
             for (Holdout { test, .. }, problem, weights) in &mut paths {
                 let solved = problem.solve(penalty, Option::as_deref(weights));
@@ -281,8 +299,12 @@ impl<'a> Fit<'a> {
         let (penalty, start) = self.tune(holdout);
         let weights = self.problem(&holdout.train).solve(penalty, start.as_deref());
         let outputs = self.scaling.predict(self.vectors, &holdout.test, &weights);
-        if let TargetValues::Numbers(_) = self.trial.target {
-            return outputs.iter().map(|&x| self.unit[0] + self.unit[1] * f64::from(x)).collect();
+        if let TargetValues::Numbers(all) = self.trial.target {
+            // Otherwise one outsized graph, predicted far past any label, would decide R².
+            let seen = || holdout.train.iter().map(|&row| all[row]);
+            let (least, most) = (seen().fold(f64::MAX, f64::min), seen().fold(f64::MIN, f64::max));
+            let value = |&x: &f32| (self.unit[0] + self.unit[1] * f64::from(x)).clamp(least, most);
+            return outputs.iter().map(value).collect();
         }
         let (width, count) = (class_count(&self.trial.strata), outputs.len() / holdout.test.len());
         let mut logits = vec![f64::from(UNSEEN); width * holdout.test.len()];

@@ -245,3 +245,49 @@ fn a_label_in_disguise_is_found_and_noise_is_not() {
         }
     }
 }
+
+#[test]
+fn an_edge_feature_can_give_a_node_away() {
+    // Every fifth node flags the one edge that it sends.
+    let edges = Vec::from_iter((0..100).map(|node| [node, (node * 7 + 1) % 100]));
+    let mut dataset = Dataset::new(Level::Node, Graphs::single(100, edges, true));
+    let values = Values::Numbers((0..100).map(|edge| f64::from(edge % 5 == 0)).collect());
+    dataset.edge_columns.push(Column { name: "held".into(), values });
+    let encoding = Encoding::fit(&dataset);
+    let names = [encoding.node_feature_names(), encoding.edge_feature_names()].concat();
+    let found = |period: u32| {
+        let target = classes((0..100).map(|node| u32::from(node % period == 0)));
+        giveaway(&dataset, &encoding.apply(&dataset).unwrap(), &names, &target)
+    };
+    assert_eq!((found(5).unwrap().feature.as_str(), found(3)), ("held", None));
+}
+
+#[test]
+fn wide_vectors_are_probed_as_well_as_the_factors_behind_them() {
+    // 400 columns mix four factors. One target is the first factor, and the other is noise.
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut draw = |count| Vec::from_iter((0..count).map(|_| random.f32() - 0.5));
+    let (factors, mixing, mut x) = (draw(4 * 150), draw(4 * 400), draw(150 * 400));
+    for (at, value) in x.iter_mut().enumerate() {
+        let terms = (0..4).map(|k| factors[at / 400 * 4 + k] * mixing[at % 400 * 4 + k]);
+        *value = 0.1 * *value + terms.sum::<f32>();
+    }
+    let r2 = |values: &[f32]| {
+        let target = TargetValues::Numbers(values.iter().step_by(4).map(|&y| y.into()).collect());
+        Trial::new(&target, &every(150), Splitter::Folds(3), None, 0)
+            .score(Vectors::Dense(Matrix::new("x", &x, 400).unwrap()))
+            .r2
+    };
+    assert_near(r2(&factors), 1.0, 0.01);
+    assert_near(r2(&draw(4 * 150)), 0.0, 0.1);
+}
+
+#[test]
+fn one_outsized_item_does_not_decide_r_squared() {
+    let mut x: Vec<f32> = (0..50).map(|row| row as f32).collect();
+    let target = TargetValues::Numbers(x.iter().map(|&x| f64::from(x % 40.0)).collect());
+    let parts = [vec![Part::Train; 40], vec![Part::Test; 10]].concat();
+    x[40..].copy_from_slice(&[-1e6, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0]);
+    let trial = Trial::new(&target, &every(50), Splitter::Given(&parts), None, 0);
+    assert_near(trial.score(Vectors::Dense(Matrix::new("x", &x, 1).unwrap())).r2, 1.0, 0.01);
+}

@@ -2,7 +2,7 @@
 
 use glassgraph_analysis::Measure;
 
-use super::{Baseline, Figures, Metrics};
+use super::{Baseline, Figures, Metrics, Probing, Task};
 
 /// Figures closer than this are called level.
 const LEVEL: f64 = 0.005;
@@ -24,10 +24,15 @@ pub(super) fn name(measure: Measure) -> &'static str {
 pub(super) fn of(metrics: &Metrics) -> Vec<String> {
     let mut findings = Vec::new();
     let own = &metrics.figures;
-    if let Some(measure) = metrics.probe.as_ref().map(|probe| probe.measure) {
-        findings.extend(contest(metrics, "vectors", name(measure), LEVEL, |all| {
-            all.probe.get(measure)
-        }));
+    if let Some(Probing { measure, tasks, .. }) = &metrics.probe {
+        let measure = *measure;
+        for measure in [measure].into_iter().chain((measure != Measure::R2).then_some(Measure::R2))
+        {
+            let margins = [LEVEL, chance_lead(tasks, measure)];
+            findings.extend(contest(metrics, "vectors", name(measure), margins, |all| {
+                all.probe.get(measure)
+            }));
+        }
         if let Some(kept) = &metrics.kept_edges
             && let Some((part, whole)) = kept.scores.get(measure).zip(own.probe.get(measure))
         {
@@ -43,7 +48,8 @@ pub(super) fn of(metrics: &Metrics) -> Vec<String> {
     findings.extend(own.edges.edge_auc.filter(|&auc| auc < 0.5 - LEVEL).map(|auc| {
         format!("The edge scores point away from the known explanation: edge AUC {auc:.3} is below chance.")
     }));
-    findings.extend(contest(metrics, "edge scores", "edge AUC", LEVEL, |all| all.edges.edge_auc));
+    findings
+        .extend(contest(metrics, "edge scores", "edge AUC", [LEVEL; 2], |all| all.edges.edge_auc));
     if let Some(ratio) = own.strict_ratio {
         let verdict = if ratio > 1.0 + STRICT_NOISE {
             ""
@@ -60,7 +66,7 @@ pub(super) fn of(metrics: &Metrics) -> Vec<String> {
                 metrics,
                 "edge scores",
                 "strict deletion",
-                STRICT_NOISE,
+                [STRICT_NOISE; 2],
                 figure,
             ));
         }
@@ -86,12 +92,31 @@ pub(super) fn of(metrics: &Metrics) -> Vec<String> {
     findings
 }
 
+/// A lead that the luck of the test items could give: two standard errors of a share as large as the
+/// score. A ranking rests on the items outside the commonest class.
+fn chance_lead(tasks: &[Task], measure: Measure) -> f64 {
+    let variance = |task: &Task| {
+        let score = task.scores.get(measure)?.clamp(0.05, 0.95);
+        let commonest = task.classes.iter().map(|class| class.1).max().unwrap_or(0);
+        let share = match measure {
+            Measure::RocAuc | Measure::AveragePrecision => {
+                1.0 - commonest as f64 / task.labelled as f64
+            }
+            _ => 1.0,
+        };
+        Some(score * (1.0 - score) / (share * task.tested as f64))
+    };
+    let variances: Vec<f64> = tasks.iter().filter_map(variance).collect();
+    2.0 * variances.iter().sum::<f64>().sqrt() / variances.len().max(1) as f64
+}
+
 /// Says which baselines beat the model's `subject` on one figure, or else how near the best came.
+/// Figures within `level` are alike, and a lead within `chance` is no win.
 fn contest(
     metrics: &Metrics,
     subject: &str,
     measure: &str,
-    level: f64,
+    [level, chance]: [f64; 2],
     figure: impl Fn(&Figures) -> Option<f64>,
 ) -> Option<String> {
     let own = figure(&metrics.figures)?;
@@ -112,6 +137,10 @@ fn contest(
         format!(
             "The {subject} are no better than a trivial baseline on {measure}: {}, against {own:.3}.",
             listed(own - level)
+        )
+    } else if best > own - chance {
+        format!(
+            "The {subject} lead on {measure}, but by no more than chance could give: {own:.3}, against {best:.3} for {next}."
         )
     } else {
         format!(

@@ -108,7 +108,7 @@ impl fmt::Display for Baseline {
 pub struct Probing {
     /// How items were divided.
     pub split: ProbeSplit,
-    /// The score by which the baselines are compared.
+    /// The score by which the baselines are compared; numeric tasks beside classes go by R².
     pub measure: Measure,
     /// Each target.
     pub tasks: Vec<Task>,
@@ -121,6 +121,10 @@ pub struct Task {
     pub name: String,
     /// The items that have a label for it.
     pub labelled: usize,
+    /// Those of them that were predicted.
+    pub tested: usize,
+    /// Its classes with their numbers of items; none for a number.
+    pub classes: Vec<(String, usize)>,
     /// Those of the model's vectors.
     #[serde(flatten)]
     pub scores: ProbeScores,

@@ -42,6 +42,8 @@ pub struct EvaluateJob {
     pub labels: Vec<String>,
     /// A table of labels.
     pub labels_file: Option<PathBuf>,
+    /// Whether labels are numbers even where they look like classes.
+    pub numeric: bool,
     /// The column of the split, in `split_file`, or else in `labels_file`, or else in the input.
     pub split: Option<String>,
     /// A table with a split.
@@ -72,37 +74,42 @@ impl EvaluateJob {
         let (dataset, encoding) = (&run.dataset, run.model.encoding());
         let named =
             [&self.labels[..], self.split.as_slice(), self.truth_column.as_slice()].concat();
-        let open = |path: &Option<PathBuf>| {
-            path.as_ref().map(|path| SideFile::open(path, self.id.as_deref(), &named)).transpose()
-        };
         let (mut answers, input) =
             (Answers::of(dataset), (run.path.as_path(), &run.options, encoding));
+        let open = |path: &Option<PathBuf>| -> Result<_> {
+            let Some(path) = path else { return Ok(None) };
+            let mut file = SideFile::open(path, self.id.as_deref(), &named)?;
+            Ok(Some((file.view(dataset, input)?, file)))
+        };
         let labels = open(&self.labels_file)?;
         match &labels {
-            Some(file) => answers.join_labels(dataset, encoding, file, &self.labels)?,
+            Some((view, file)) => answers.join_labels(view, encoding, file, &self.labels)?,
             None if self.labels.is_empty() => {}
             None => answers.use_columns(dataset, input, &self.labels)?,
         }
         let column = self.split.as_deref();
-        let beside_labels = labels.filter(|file| column.is_some_and(|column| file.has(column)));
+        let beside_labels =
+            labels.filter(|(_, file)| column.is_some_and(|column| file.has(column)));
         match (open(&self.split_file)?.or(beside_labels), column) {
-            (Some(file), _) => answers.join_split(dataset, &file, column)?,
+            (Some((view, file)), _) => answers.join_split(&view, &file, column)?,
             (None, Some(column)) => answers.use_split_column(dataset, input, column)?,
             (None, None) => {}
         }
-        if let Some(file) = open(&self.truth_file)? {
-            answers.join_truth(dataset, &file, self.truth_column.as_deref())?;
+        if let Some((view, file)) = open(&self.truth_file)? {
+            answers.join_truth(&view, &file, self.truth_column.as_deref())?;
         }
         if let Some(class) = &self.truth_class {
             answers.explain_only(dataset, class)?;
         }
-        if answers.targets.is_empty()
-            && (self.has_split() || self.settings.split != ProbeSplit::Usual)
-        {
-            return Err(Error::Input(
-                "a split applies only to labels, and there are none; pass --label or --labels"
-                    .into(),
-            ));
+        if self.numeric {
+            answers.use_numbers()?;
+        }
+        let has_split = self.has_split() || self.settings.split != ProbeSplit::Usual;
+        if answers.targets.is_empty() && (has_split || self.numeric) {
+            let what = if has_split { "a split" } else { "--numeric" };
+            return Err(Error::Input(format!(
+                "{what} applies only to labels, and there are none; pass --label or --labels"
+            )));
         }
         Ok(answers)
     }

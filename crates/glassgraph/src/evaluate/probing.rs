@@ -40,12 +40,14 @@ impl Exam<'_> {
         let trials: Vec<Trial> = (targets.iter())
             .map(|target| Trial::new(&target.values, self.rows, splitter, groups.as_deref(), seed))
             .collect();
-        let (scores, names) =
-            (self.probe_model(self.own, &trials)?, self.own.model.encoding().node_feature_names());
+        let (scores, encoding) = (self.probe_model(self.own, &trials)?, self.own.model.encoding());
+        let names = [encoding.node_feature_names(), encoding.edge_feature_names()].concat();
         let mut tasks: Vec<Task> = (targets.iter().zip(&trials).zip(&scores))
             .map(|((target, trial), &scores)| Task {
                 name: target.name.clone(),
                 labelled: trial.labelled(),
+                tested: HashSet::<usize>::from_iter(trial.tested()).len(),
+                classes: trial.classes(),
                 scores,
                 baselines: BTreeMap::new(),
                 giveaway: self
@@ -152,10 +154,11 @@ fn dense(values: &[f32], width: usize, trials: &[Trial]) -> Result<Vec<ProbeScor
 }
 
 fn commonest_measure(trials: &[Trial]) -> Measure {
-    let measures: Vec<Measure> = trials.iter().map(Trial::measure).collect();
+    let mut measures: Vec<Measure> = trials.iter().map(Trial::measure).collect();
+    measures.retain(|&measure| measure != Measure::R2);
     let count =
         |measure: &Measure| (measures.iter().filter(|&other| other == measure).count(), *measure);
-    measures.iter().copied().max_by_key(count).unwrap_or(Measure::Accuracy)
+    measures.iter().copied().max_by_key(count).unwrap_or(Measure::R2)
 }
 
 /// `structures` is given where the split may have parted identical ones.

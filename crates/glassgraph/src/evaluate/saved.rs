@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use glassgraph_data::write::Format;
-use glassgraph_data::{Dataset, ReadOptions, read_npy, read_scores, read_vectors};
+use glassgraph_data::{Dataset, ReadOptions, read_npy, read_scores, read_split, read_vectors};
 use glassgraph_models::{Embedder, Embedding};
 
 use super::{Embedded, EvaluateJob};
 use crate::output::{RECORD, table_name};
+use crate::predictions::PREDICTIONS;
 use crate::reopen::{Moved, Reopened};
 use crate::{Error, Result};
 
@@ -29,7 +30,7 @@ pub(super) struct Saved {
 impl Saved {
     pub(super) fn open(folder: &Path, job: &EvaluateJob) -> Result<Self> {
         let moved = Moved { data: &job.data, nodes: &job.nodes, graphs: &job.graphs };
-        let Reopened { path, options, dataset, model, has_changed, is_training_data } =
+        let Reopened { path, options, mut dataset, model, has_changed, trained_in } =
             Reopened::new(folder, moved)?;
         let fresh = model.embed(&model.encoding().apply(&dataset)?)?;
         let not_embedded = |cause: &str| {
@@ -47,6 +48,17 @@ impl Saved {
         warnings.extend(has_changed.then(|| {
             "The input has changed since the run, but gives the same vectors and scores.".into()
         }));
+        let is_supervised = model.settings().method.is_supervised();
+        // The split is no feature, so the checks above would let another one pass.
+        if let Some(run) =
+            trained_in.as_ref().filter(|run| is_supervised && (has_changed || *run != folder))
+        {
+            let learnt = read_split(&run.join(PREDICTIONS), &dataset).ok();
+            warnings.extend((dataset.split.is_some() && dataset.split != learnt).then(|| {
+                format!("The input's split was not used, since it is not the one in the {PREDICTIONS} of the model's training.")
+            }));
+            dataset.split = learnt;
+        }
         Ok(Self {
             folder: folder.into(),
             path,
@@ -55,7 +67,7 @@ impl Saved {
             model,
             embedding,
             warnings,
-            is_training_data,
+            is_training_data: trained_in.is_some(),
         })
     }
 

@@ -2,9 +2,9 @@ use std::fmt;
 
 use glassgraph_analysis::{Measure, mean};
 use glassgraph_data::Level;
-use glassgraph_data::words::{counted, printable, some_of};
+use glassgraph_data::words::{counted, grouped, printable, some_of};
 
-use super::{EvaluateRun, Figures, METRICS, Metrics, RunAgreement, findings};
+use super::{EvaluateRun, Figures, METRICS, Metrics, RunAgreement, Task, findings};
 
 type Column = (&'static str, fn(&Figures) -> Option<f64>);
 
@@ -70,6 +70,10 @@ impl fmt::Display for Metrics {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(probe) = &self.probe {
             let names = some_of(probe.tasks.iter().map(|task| format!("`{}`", task.name)), 3);
+            let names = match &probe.tasks[..] {
+                [task] => format!("{names} ({})", kind(task)),
+                _ => names,
+            };
             let means = if probe.tasks.len() > 1 { ", as means over the tasks" } else { "" };
             let rare = (probe.measure == Measure::AveragePrecision)
                 .then(|| format!("; labels are rare, so go by {}", findings::name(probe.measure)));
@@ -88,6 +92,17 @@ impl fmt::Display for Metrics {
     }
 }
 
+/// What a label was taken for, so that a stray class such as −1 shows.
+fn kind(task: &Task) -> String {
+    if task.classes.is_empty() {
+        return counted(task.labelled, "number");
+    }
+    some_of(
+        task.classes.iter().map(|(name, count)| format!("{} of `{name:.30}`", grouped(*count))),
+        4,
+    )
+}
+
 impl Metrics {
     /// The columns in which the model has a figure, for it and for each baseline that has one.
     fn table(&self, out: &mut fmt::Formatter<'_>, title: &str, columns: &[Column]) -> fmt::Result {
@@ -104,7 +119,8 @@ impl Metrics {
         for (name, figures) in [("this run".to_owned(), &self.figures)].into_iter().chain(baselines)
         {
             let cell = |column: &&Column| {
-                column.1(figures).map_or(String::new(), |value| format!("{value:.3}"))
+                column.1(figures)
+                    .map_or(String::new(), |value| format!("{value:.3}").replace("-0.000", "0.000"))
             };
             lines.push((name, columns.iter().map(cell).collect()));
         }

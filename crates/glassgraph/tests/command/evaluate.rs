@@ -295,3 +295,85 @@ fn a_molecule_with_bonds_deleted_has_the_features_of_its_fragments() {
         (wanted.graphs, wanted.nodes, wanted.edges)
     );
 }
+
+#[test]
+fn a_supervised_model_keeps_the_split_that_it_learnt_with() {
+    let table = |parts: [&str; 2]| {
+        let row = |at: usize| {
+            format!("m{at},{}O,{},{}\n", "C".repeat(at + 1), at % 2, parts[usize::from(at >= 8)])
+        };
+        format!("id,smiles,label,split\n{}", String::from_iter((0..12).map(row)))
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("first.csv", table(["train", "test"]));
+    sandbox.write("swapped.csv", table(["test", "train"]));
+    sandbox.run(&format!("embed first.csv --method gsat -o out {TRAIN}"));
+    let found = metrics(&sandbox, "--data swapped.csv --only probe");
+    assert_eq!(found["probe"]["tasks"][0]["tested"], 4);
+    assert_says(&found["warnings"], "split was not used");
+    sandbox.run("embed first.csv --model out/model.safetensors -o again");
+    sandbox.fail("evaluate again --folds 3", 2, "trained on labels");
+    assert!(sandbox.run("evaluate again --only probe").contains("on the given split"));
+}
+
+#[test]
+fn molecules_without_ids_are_joined_by_smiles_and_never_to_their_neighbours() {
+    let sandbox = embedded("smiles\nCC\nC(\nCCO\nCCN\nCCF\n");
+    sandbox.write("labels.csv", "id,smiles,y\n1,CCF,a\n2,CC,b\n3,CCO,b\n4,CCCC,a\n");
+    let found = metrics(&sandbox, "--labels labels.csv --only probe");
+    assert_eq!(found["probe"]["tasks"][0]["classes"], json!([["a", 1], ["b", 2]]));
+    sandbox.write("labels.csv", "id,y\n1,a\n2,b\n3,b\n4,a\n5,a\n");
+    sandbox.fail(
+        "evaluate out --labels labels.csv",
+        2,
+        "from 0 to 4, but column `id` has 5 and lacks 0",
+    );
+
+    let sandbox = embedded(MOLECULES);
+    sandbox.write("labels.csv", "Canonical SMILES,y\nO,a\nCCO,b\n");
+    assert_eq!(
+        metrics(&sandbox, "--labels labels.csv --only probe")["probe"]["tasks"][0]["labelled"],
+        2
+    );
+}
+
+#[test]
+fn advice_names_only_options_that_evaluate_has() {
+    let sandbox = Sandbox::new();
+    sandbox.write("edges.csv", "from,to,is_fraud\na,b,0\nb,c,1\n");
+    sandbox.run(&format!("embed edges.csv -o out {TRAIN}"));
+    sandbox.fail("evaluate out --label is_fraud", 2, "a row per node to --labels");
+    sandbox.write("labels.csv", "id,y\na,1.5\nb,2.5\nc,#DIV/0!\n");
+    sandbox.fail("evaluate out --labels labels.csv", 2, "leave it blank if it is unknown\n");
+}
+
+#[test]
+fn the_summary_says_what_labels_were_taken_for_and_judges_both_kinds() {
+    let sandbox = embedded(MOLECULES);
+    let rows = "ethanol,1,\nethanol,,0.5\nphenol,2,1.5\nwater,1,2.5\nsalt,2,0.1\n007,-1,3\n";
+    sandbox.write("labels.csv", format!("id,grade,logp\n{rows}"));
+    let run =
+        |options| sandbox.run(&format!("evaluate out --only probe --labels labels.csv {options}"));
+    assert!(run("--label grade").contains("`grade` (1 of `-1`, 2 of `1`, 2 of `2`)"));
+    assert!(run("--label grade --numeric").contains("`grade` (5 numbers)"));
+    let both = run("--label grade,logp");
+    assert!(both.contains("on accuracy") && both.contains("on R²"), "{both}");
+}
+
+#[test]
+fn a_lead_within_chance_is_no_win() {
+    // The molecules are alike, so no baseline beats 50%. The vectors get `right` of 100 tests right.
+    let part = |at| if at < 40 { "train" } else { "test" };
+    let rows: String = (0..140).map(|at| format!("m{at},CC,{},{}\n", at % 2, part(at))).collect();
+    let sandbox = embedded(&format!("id,smiles,label,split\n{rows}"));
+    for (right, verdict) in [(54, "no more than chance"), (80, "beat every baseline")] {
+        let row = |at: usize| {
+            format!("m{at}{}\n", format!(",{}", (at + usize::from(at >= 40 + right)) % 2).repeat(8))
+        };
+        sandbox.write(
+            "out/embeddings.csv",
+            format!("id,z0,z1,z2,z3,z4,z5,z6,z7\n{}", String::from_iter((0..140).map(row))),
+        );
+        assert_says(&metrics(&sandbox, "--only probe")["findings"], verdict);
+    }
+}

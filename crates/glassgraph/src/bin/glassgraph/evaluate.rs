@@ -39,7 +39,10 @@ pub struct Evaluate {
     /// Take labels from this table, joined by id
     #[arg(long, value_name = "FILE", help_heading = "Labels")]
     labels: Option<PathBuf>,
-    /// The ids in --labels, --split-file and --truth
+    /// Predict grades or counts as numbers, and not as classes
+    #[arg(long, help_heading = "Labels")]
+    numeric: bool,
+    /// The ids, or SMILES, in --labels, --split-file and --truth
     #[arg(long, value_name = "COLUMN", requires = "tables", help_heading = "Labels")]
     id: Option<String>,
     /// A column of train, validation or test; or `scaffold` [default: the data's split, or folds]
@@ -109,6 +112,7 @@ impl Evaluate {
             graphs: self.moved.graphs,
             labels: self.label,
             labels_file: self.labels,
+            numeric: self.numeric,
             split: self.split,
             split_file: self.split_file,
             truth_file: self.truth,
