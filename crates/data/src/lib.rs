@@ -22,6 +22,7 @@ mod features;
 mod graphs;
 mod ids;
 mod info;
+mod mapped;
 mod pairs;
 mod read;
 mod subset;
@@ -36,7 +37,8 @@ pub use features::{Features, SparseRows};
 pub use graphs::Graphs;
 pub use ids::{Id, Ids, Texts};
 pub use info::Info;
+pub use mapped::MappedMatrix;
 pub use read::joined::{
     Answers, SideFile, Target, TargetValues, read_npy, read_scores, read_split, read_vectors,
 };
-pub use read::{MoleculeBuilder, ReadOptions, read};
+pub use read::{MoleculeBuilder, Queries, ReadOptions, read, read_queries};

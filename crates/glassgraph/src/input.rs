@@ -15,6 +15,7 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Provenance {
     path: String,
+    files: Vec<String>,
     /// BLAKE3 of the BLAKE3 hashes of the files that were read.
     pub(crate) hash: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -39,7 +40,8 @@ impl Provenance {
             graphs: options.graphs.as_deref().map(absolute).map(PathBuf::from),
             ..options
         });
-        Ok(Self { path: absolute(path), hash: all.finalize().to_string(), options })
+        let files = files.iter().map(|file| absolute(file)).collect();
+        Ok(Self { path: absolute(path), files, hash: all.finalize().to_string(), options })
     }
 }
 

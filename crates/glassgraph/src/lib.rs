@@ -37,9 +37,10 @@ mod predictions;
 mod record;
 mod reopen;
 mod reproduce;
+mod similar;
 
 pub use demo::{Demo, demo};
-pub use embed::{EmbedJob, EmbedRun, Recipe, embed};
+pub use embed::{EmbedJob, EmbedRun, Overview, Recipe, add_clusters, embed};
 pub use error::{Error, Result};
 pub use evaluate::*;
 pub use explain::{ExplainJob, Explained, ExplainedLink, ExplainedNeighbour, explain};
@@ -56,3 +57,4 @@ pub use inspect::{
 };
 pub use observer::{Observer, Progress, Silent};
 pub use reproduce::{ReproduceJob, ReproduceRun, reproduce};
+pub use similar::{Answer, Match, Query, Searcher, SharedMotif, Similar, SimilarJob, similar};

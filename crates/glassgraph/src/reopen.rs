@@ -22,6 +22,8 @@ pub(crate) struct Moved<'a> {
 #[derive(Deserialize)]
 pub(crate) struct Origin {
     path: PathBuf,
+    #[serde(default)]
+    files: Vec<PathBuf>,
     hash: String,
     options: ReadOptions,
     /// The saved model that the run used, unless it trained its own.
@@ -52,6 +54,26 @@ impl Origin {
         let origin = Self::of(run).ok().filter(|origin| origin.model.is_none())?;
         let [theirs, ours] = [run, folder].map(|run| std::fs::read(run.join(MODEL)).ok());
         (origin.hash == self.hash && theirs == ours).then(|| run.into())
+    }
+
+    /// Whether the input is the same bytes as in the run, which is far quicker than reading it.
+    pub(crate) fn is_intact(&mut self, moved: Moved) -> Result<bool> {
+        let places = |origin: &Self| {
+            let ReadOptions { nodes, graphs, .. } = origin.options.clone();
+            [nodes, graphs, Some(origin.path.clone()), origin.path.parent().map(Path::to_owned)]
+        };
+        let before = places(self);
+        self.relocate(moved)?;
+        let moves: Vec<_> =
+            before.into_iter().zip(places(self)).filter_map(|(old, new)| old.zip(new)).collect();
+        let follow = |file: &PathBuf| {
+            let inside = |(old, new): &(PathBuf, PathBuf)| {
+                Some(new.iter().chain(file.strip_prefix(old).ok()?).collect())
+            };
+            moves.iter().find_map(inside).unwrap_or_else(|| file.clone())
+        };
+        let files: Vec<PathBuf> = self.files.iter().map(follow).collect();
+        Ok(Provenance::new(&self.path, &files, None)?.hash == self.hash)
     }
 
     /// Takes the places that are given. A table that has moved is looked for beside the data.

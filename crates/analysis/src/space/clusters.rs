@@ -16,8 +16,6 @@ const RESTARTS: u64 = 3;
 const TRIAL_ROWS: usize = 6000;
 const TRIAL_WIDTH: usize = 48;
 const SILHOUETTE_ROWS: usize = 1200;
-/// More clusters say more, so they win unless their silhouette is this much lower than the best.
-const TOLERANCE: f64 = 0.02;
 /// Vectors that differ by this share of their length may differ only by rounding.
 const ROUNDING: f32 = 1e-5;
 const PERCENTILES: usize = 101;
@@ -41,7 +39,7 @@ pub struct Membership {
 }
 
 impl Clusters {
-    /// Clusters `vectors`. The silhouette chooses how many: at most 24, or the root of their number.
+    /// Clusters `vectors`. They decide how many, up to 24 or the root of their number.
     pub fn fit(vectors: Matrix, seed: u64) -> Self {
         let (width, (_, sample)) = (vectors.width(), some_rows(vectors, TRIAL_ROWS, seed));
         let groups =
@@ -122,6 +120,9 @@ impl Clusters {
 }
 
 /// Each row's group, for the number of groups that suits them best.
+///
+/// The silhouette alone is highest when a few outliers are split from all the rest, which says
+/// little. So it is weighted by the share of pairs of rows that are in different groups.
 fn best_groups(vectors: Matrix, seed: u64) -> Vec<usize> {
     let width = vectors.width().min(TRIAL_WIDTH);
     let values = principal_components(vectors, width, seed);
@@ -136,11 +137,14 @@ fn best_groups(vectors: Matrix, seed: u64) -> Vec<usize> {
         };
         let (groups, _) = (0..RESTARTS).map(run).min_by(|a, b| a.1.total_cmp(&b.1))?;
         let sampled: Vec<usize> = judged.iter().map(|&row| groups[row]).collect();
-        Some((silhouette(&distances, &sampled)?, groups))
+        let share = |group| {
+            sampled.iter().filter(|&&own| own == group).count() as f64 / sampled.len() as f64
+        };
+        let apart = 1.0 - (0..count).map(|group| share(group).powi(2)).sum::<f64>();
+        Some((silhouette(&distances, &sampled)? * apart, groups))
     };
     let counts = COUNTS.par_iter().filter(|&&count| count * count <= vectors.rows());
     let trials: Vec<_> = counts.filter_map(trial).collect();
-    let best = trials.iter().fold(0.0, |best, trial| trial.0.max(best));
-    let chosen = trials.into_iter().rfind(|trial| trial.0 >= best - TOLERANCE);
+    let chosen = trials.into_iter().min_by(|a, b| b.0.total_cmp(&a.0));
     chosen.map_or_else(|| vec![0; vectors.rows()], |trial| trial.1)
 }

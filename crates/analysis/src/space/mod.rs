@@ -27,7 +27,7 @@ fn sum_pairs(left: &[f32], right: &[f32], term: impl Fn(f32, f32) -> f32) -> f32
     (quarter(0) + quarter(2)) + (quarter(1) + quarter(3)) + rest
 }
 
-pub(crate) fn squared_distance(left: &[f32], right: &[f32]) -> f32 {
+fn squared_distance(left: &[f32], right: &[f32]) -> f32 {
     sum_pairs(left, right, |a, b| (a - b) * (a - b))
 }
 

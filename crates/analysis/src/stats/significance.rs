@@ -50,6 +50,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn fishers_test_agrees_with_scipy() {
+        // `hypergeom.sf(hits - 1, all, marked, drawn)`
+        assert!((fisher(12, 20, 30, 100) / 1.830_609_424_724e-3 - 1.0).abs() < 1e-9);
+        assert!((fisher(300, 5000, 1443, 41_127) / 2.387_890_543_97e-21 - 1.0).abs() < 1e-8);
+    }
+
+    #[test]
     fn a_million_rows_give_the_normal_tails() {
         for (z, wanted) in
             [(0.674_490, 0.5), (1.644_854, 0.1), (1.959_964, 0.05), (3.290_527, 0.001)]

@@ -7,6 +7,8 @@ mod evidence;
 mod exports;
 mod faults;
 mod metrics;
+mod motifs;
 mod peers;
 mod probe;
 mod sanity;
+mod space;

@@ -6,7 +6,7 @@ use glassgraph_data::{
     TargetValues, Values,
 };
 
-fn molecules(smiles: &str) -> Dataset {
+pub fn molecules(smiles: &str) -> Dataset {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("molecules.smi");
     std::fs::write(&path, smiles.replace(' ', "\n")).unwrap();

@@ -8,6 +8,7 @@ pub(crate) mod joined;
 mod molecules;
 mod network;
 mod options;
+mod queries;
 pub(crate) mod source;
 mod table;
 
@@ -16,6 +17,7 @@ use std::path::Path;
 pub(crate) use choices::Choices;
 pub use molecules::MoleculeBuilder;
 pub use options::ReadOptions;
+pub use queries::{Queries, read_queries};
 
 use self::table::{Opened, Table};
 use crate::{Dataset, Encoding, Error, Result};

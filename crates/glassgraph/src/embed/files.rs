@@ -5,14 +5,18 @@ use glassgraph_models::{Embedder, Embedding, FeatureImportance, Settings};
 use crate::Result;
 use crate::output::{MODEL, Output, table_name};
 use crate::predictions::PREDICTIONS;
+use crate::similar::INDEX;
 
-const ARRAY: &str = "embeddings.npy";
+pub(crate) const ARRAY: &str = "embeddings.npy";
 
 pub(super) fn names(settings: &Settings, format: Format) -> Vec<String> {
     let mut names = vec![
         table_name("embeddings", format),
         table_name("edges", format),
+        table_name("clusters", format),
+        table_name("motifs", format),
         ARRAY.into(),
+        INDEX.into(),
         MODEL.into(),
     ];
     names.extend(settings.method.is_supervised().then(|| PREDICTIONS.into()));

@@ -1,6 +1,7 @@
 //! The `embed` job: file → graphs → model → vectors and edge scores → folder.
 
 mod files;
+mod overview;
 mod summary;
 mod supervision;
 mod training;
@@ -14,11 +15,15 @@ use glassgraph_models::{
 };
 use serde_json::json;
 
+pub(crate) use self::files::ARRAY;
+pub(crate) use self::overview::saved_clusters;
+pub use self::overview::{Overview, add_clusters};
 pub(crate) use self::summary::augmenter_note;
 use self::supervision::Supervision;
 use crate::input::{read_model, set_level};
 use crate::output::Output;
 use crate::record::{Record, Stopwatch};
+use crate::similar::{INDEX, index_text};
 use crate::{Error, Observer, Result, predictions};
 
 /// What to embed, with what, and where to.
@@ -98,6 +103,8 @@ pub struct EmbedRun {
     pub model: Embedder,
     /// A vector per item of the dataset, and a score per edge.
     pub embedding: Embedding,
+    /// Its clusters and motifs.
+    pub overview: Overview,
     /// The mean losses of each epoch; none if a saved model was used.
     pub losses: Vec<Losses>,
     /// If the model has feature gates, each node feature, the most important first.
@@ -154,7 +161,14 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
             supervision.iter_mut().for_each(|taught| taught.renumber(&places));
             let examples = supervision.as_ref().map_or(Examples::All, Supervision::examples);
             let trainer = Trainer::on(examples, &ordered, dataset.level, encoding, settings)?;
-            training::train(trainer, *resume, &output, &record.input, observer)?
+            let (mut model, history) =
+                training::train(trainer, *resume, &output, &record.input, observer)?;
+            stopwatch.lap("training");
+            output.begin(observer, "Clustering")?;
+            // In the order of training, so that the file's order leaves no trace in the model.
+            add_clusters(&mut model, &ordered)?;
+            stopwatch.lap("clusters_and_motifs");
+            (model, history)
         }
         Recipe::Saved(path) => {
             record = record.with_model(path, &inputs.unseen, &mut output)?;
@@ -168,7 +182,12 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     let mut features = model.feature_importance(&inputs).unwrap_or_default();
     features.sort_by(|a, b| b.importance.unwrap_or(-1.0).total_cmp(&a.importance.unwrap_or(-1.0)));
     stopwatch.lap("embedding");
+    output.begin(observer, "Finding motifs")?;
+    let overview = Overview::new(&dataset, &model, &embedding)?;
+    stopwatch.lap("clusters_and_motifs");
     output.begin(observer, "Writing")?;
+    overview.write(&output, &dataset, job.format)?;
+    output.write(INDEX, index_text(&dataset, &overview, embedding.dim).as_bytes())?;
     files::write(&output, &dataset, &model, &embedding, job.format)?;
     if !features.is_empty() {
         files::write_features(&output, &features, job.format)?;
@@ -183,6 +202,7 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
         "method": model.settings().method,
         "level": dataset.level,
         "settings": model.settings(),
+        "clusters": {"count": overview.clusters.count(), "silhouette": overview.silhouette},
         "losses": history.losses,
         "epoch_seconds": history.seconds,
         "timings": stopwatch,
@@ -194,6 +214,7 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
         dataset,
         model,
         embedding,
+        overview,
         losses,
         features,
         predicted,

@@ -3,7 +3,7 @@ use std::fmt;
 use glassgraph_data::words::{counted, printable, some_of};
 use glassgraph_models::Method;
 
-use super::{EmbedRun, Recipe};
+use super::{EmbedRun, Overview, Recipe};
 use crate::output::table_name;
 use crate::predictions::PREDICTIONS;
 
@@ -43,6 +43,15 @@ impl fmt::Display for EmbedRun {
             path("embeddings").display(),
             path("edges").display()
         )?;
+        self.write_clusters(out)?;
+        let motifs = counted(self.overview.motifs.list.len(), "kept motif");
+        let [clusters, list] = ["clusters", "motifs"].map(path);
+        writeln!(
+            out,
+            "Clusters are in {}, and {motifs} in {}.",
+            clusters.display(),
+            list.display()
+        )?;
         augmenter_note(method).iter().try_for_each(|note| writeln!(out, "{note}"))?;
         if self.predicted.is_some() {
             writeln!(out, "Predictions are in {}.", job.output.join(PREDICTIONS).display())?;
@@ -52,6 +61,34 @@ impl fmt::Display for EmbedRun {
             writeln!(out, "Features are ranked in {}: {first}.", path("features").display())?;
         }
         Ok(())
+    }
+}
+
+impl EmbedRun {
+    fn write_clusters(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Overview { clusters, members, silhouette, .. } = &self.overview;
+        let clusters = counted(clusters.count(), "cluster");
+        if self.model.clusters.is_none() {
+            writeln!(
+                out,
+                "The model has no saved clusters, so clusters and novelty are this data's own."
+            )?;
+        } else if let Recipe::Saved(_) = self.job.recipe {
+            let novel = members.iter().filter(|member| member.novelty >= 0.99).count();
+            let share = 100.0 * novel as f64 / members.len() as f64;
+            let novel = counted(novel, self.dataset.level.noun());
+            return writeln!(
+                out,
+                "Assigned them to the model's {clusters}. Novelty is 0.99 or more for {novel} ({share:.1}%), against at most 1% in training."
+            );
+        }
+        let Some(silhouette) = silhouette else { return writeln!(out, "They form {clusters}.") };
+        let how = match silhouette {
+            0.5.. => "are well apart",
+            0.25.. => "touch",
+            _ => "overlap, as parts of one cloud",
+        };
+        writeln!(out, "They form {clusters}, which {how} (silhouette {silhouette:.2}).")
     }
 }
 

@@ -2,7 +2,8 @@ use crate::common::sample;
 use crate::sandbox::{MOLECULES, Sandbox, assert_close, figure, succeed};
 
 const TRAIN: &str = "embed molecules.csv --epochs 5 --dim 8";
-const RESULTS: [&str; 4] = ["edges.csv", "embeddings.csv", "embeddings.npy", "model.safetensors"];
+const RESULTS: [&str; 5] =
+    ["clusters.csv", "edges.csv", "embeddings.csv", "embeddings.npy", "model.safetensors"];
 
 #[track_caller]
 fn assert_same_results(sandbox: &Sandbox, first: &str, second: &str) {
@@ -19,7 +20,10 @@ fn a_run_writes_the_whole_folder() {
     assert!(String::from_utf8(output.stderr).unwrap().contains("Training 5/5"));
     assert!(String::from_utf8(output.stdout).unwrap().contains("Embedded 7 graphs"));
     assert_eq!(sandbox.names("."), ["molecules.csv", "out"]);
-    assert_eq!(sandbox.names("out"), [&RESULTS[..], &["run.json"]].concat());
+    assert_eq!(
+        sandbox.names("out"),
+        [&RESULTS[..], &["motifs.csv", "run.json", "search.jsonl"]].concat()
+    );
 
     assert_eq!(sandbox.rows("out/embeddings.csv")[0].join(","), "id,z0,z1,z2,z3,z4,z5,z6,z7");
     let ids = ["ethanol", "phenol", "water", "salt", "pyridine", "nitroethane", "007"];

@@ -17,8 +17,8 @@ fn only_an_earlier_runs_own_files_are_replaced_and_only_when_forced() {
     assert!(sandbox.snapshot("out") == first);
 
     sandbox.run(&format!("{TRAIN} -o out --force --format parquet"));
-    let names =
-        "edges.parquet embeddings.npy embeddings.parquet model.safetensors notes.txt run.json";
+    let names = "clusters.parquet edges.parquet embeddings.npy embeddings.parquet model.safetensors \
+        motifs.parquet notes.txt run.json search.jsonl";
     assert_eq!(sandbox.names("out").join(" "), names);
     assert_eq!(sandbox.text("out/notes.txt"), "mine");
 }

@@ -11,3 +11,4 @@ mod inspect;
 mod methods;
 mod reproduce;
 mod sandbox;
+mod similar;

@@ -10,7 +10,7 @@ use crate::read::table::{Header, Table, is_near_unique, names};
 use crate::{ReadOptions, Result};
 
 /// The usual names of a molecule's id, best first, as [`name_key`] spells them.
-pub(super) const ID: &[&str] = &[
+pub(crate) const ID: &[&str] = &[
     "id",
     "molid",
     "moleculeid",

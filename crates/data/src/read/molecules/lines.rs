@@ -9,7 +9,7 @@ use crate::{Error, Result};
 /// The most bytes in a line or a record.
 pub(super) const MAX_RECORD_BYTES: usize = 32 << 20;
 
-pub(super) struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     path: &'a Path,
     text: Box<dyn BufRead + Send>,
     line: Vec<u8>,
@@ -18,12 +18,12 @@ pub(super) struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub(super) fn open(path: &'a Path) -> Result<Self> {
+    pub(crate) fn open(path: &'a Path) -> Result<Self> {
         Ok(Self { path, text: open_text(path)?, line: Vec::new(), number: 0, after_return: false })
     }
 
     /// The next line and its number, without its end: LF, CRLF or CR.
-    pub(super) fn next(&mut self) -> Result<Option<(u32, &str)>> {
+    pub(crate) fn next(&mut self) -> Result<Option<(u32, &str)>> {
         let fail = |message: String| Error::input(self.path, message);
         self.line.clear();
         self.number =

@@ -15,8 +15,9 @@ use std::path::Path;
 use glassgraph_chem::Molecule;
 
 pub use self::builder::MoleculeBuilder;
-pub(crate) use self::columns::smiles_column;
+pub(crate) use self::columns::{ID, smiles_column};
 use self::columns::{Roles, is_spelt_like_smiles};
+pub(crate) use self::lines::Lines;
 use self::records::Records;
 use super::Choices;
 use super::source::extension;

@@ -16,6 +16,7 @@ Examples:
   glassgraph data info molecules.csv
   glassgraph embed molecules.csv -o out
   glassgraph evaluate out --label active
+  glassgraph similar out 'CC(=O)Oc1ccccc1C(=O)O'
   glassgraph inspect edges.csv --nodes nodes.csv --label kind -o out
 
 Exit status: 0 when done, 2 for bad input or usage, 1 for anything else."
@@ -41,6 +42,8 @@ pub enum Command {
     Evaluate(Box<crate::evaluate::Evaluate>),
     /// Rank the links and neighbours that made one vector
     Explain(crate::explain::Explain),
+    /// Find the items nearest to an id or a SMILES string, and the motifs that they share
+    Similar(crate::similar::Similar),
     /// Diagnose a GNN layer by layer, and find how deep it should be
     Inspect(Box<Inspect>),
     /// Work out a paper's table, with the published figures beside ours

@@ -5,6 +5,7 @@ mod explain;
 mod flags;
 mod reproduce;
 mod resolve;
+mod similar;
 mod terminal;
 
 use std::io::{self, Write};
@@ -59,6 +60,7 @@ fn run(command: Command, terminal: &Terminal) -> Result<String> {
             let text = || serde_json::to_string_pretty(&found).expect("it is plain data") + "\n";
             if json { text() } else { found.to_string() }
         }
+        Command::Similar(flags) => flags.run()?,
         Command::Inspect(flags) => {
             glassgraph::inspect(&flags.job()?, terminal.catch_interrupt())?.to_string()
         }
