@@ -4,7 +4,7 @@ use glassgraph_data::Level;
 use serde::Serialize;
 
 use super::tracking::Profiles;
-use crate::{Companions, Detail, Finding, Layer, Performance, Scores, WholeModel};
+use crate::{Companions, Detail, Finding, Layer, Mistake, Performance, Scores, WholeModel};
 
 /// Everything found in one model. It holds no activations.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -58,19 +58,6 @@ pub struct Analysis {
     /// Those of the last layer's communities.
     #[serde(skip)]
     pub(super) profiles: Profiles,
-}
-
-/// A row that was predicted wrongly.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Mistake {
-    /// Its position.
-    pub row: usize,
-    /// Its true class.
-    pub label: usize,
-    /// The class that it was given.
-    pub predicted: usize,
-    /// How many of its neighbours have each label, if there is a graph.
-    pub neighbour_labels: Option<Vec<usize>>,
 }
 
 impl Analysis {

@@ -9,14 +9,15 @@ use serde::Serialize;
 use super::layer::Context;
 use super::layer::companions::{Geometry, probe_input};
 use super::layer::vectors::Vectors;
+use super::mistakes;
 use super::task::Labelled;
 use super::tracking::Profiles;
 use crate::arrays::class_count;
 use crate::error::{ensure, same_rows};
 use crate::stats::{choose, pairs};
 use crate::{
-    Analysis, Companions, Layer, Matrix, Mistake, Performance, Predictions, Probe, Result, Scores,
-    Settings, Task, UNKNOWN, WholeModel,
+    Analysis, Companions, Layer, Matrix, Performance, Predictions, Probe, Result, Scores,
+    Settings, Task, WholeModel,
 };
 
 /// The widest layer that can be analysed; the work grows with its square.
@@ -134,6 +135,7 @@ impl<'a> Inspector<'a> {
             .flatten()
             .for_each(|&class| predicted_counts[class as usize] += 1);
         let performance = |scores: &Scores| Performance::new(scores, self.rare_labels());
+        let last = (&layers[layers.len() - 1], model.layers[layers.len() - 1]);
 
         let mut analysis = Analysis {
             findings: Vec::new(),
@@ -158,7 +160,7 @@ impl<'a> Inspector<'a> {
                 probe: self.input_probe(features),
                 ..input.map(|input| input.1.clone()).unwrap_or_default()
             }),
-            misclassified: self.list_mistakes(&context).unwrap_or_default(),
+            misclassified: mistakes::list(&context, self.task.topology, last).unwrap_or_default(),
             class_names,
             training,
             validation,
@@ -264,36 +266,6 @@ impl<'a> Inspector<'a> {
             before = Some((geometry, profiles));
         }
         (layers, before.map(|last| last.1).unwrap_or_default())
-    }
-
-    fn list_mistakes(&self, context: &Context) -> Option<Vec<Mistake>> {
-        let Labelled { labels, test: rows, .. } =
-            context.labelled.filter(|_| context.detail == Detail::Full)?;
-        let (predicted, test) = (context.predicted?, context.test?);
-        let mut wrong: Vec<usize> =
-            rows.iter().copied().filter(|&row| labels[row] != predicted[row]).collect();
-        wrong.sort_by_key(|&row| {
-            Reverse(test.mistakes([labels[row] as usize, predicted[row] as usize]))
-        });
-        wrong.truncate(self.settings.listed_mistakes);
-        let mistake = |row: usize| {
-            let neighbour_labels = self.task.topology.map(|topology| {
-                let mut counts = vec![0; context.classes];
-                let known = topology
-                    .neighbours(row)
-                    .map(|other| labels[other])
-                    .filter(|&class| class != UNKNOWN);
-                known.for_each(|class| counts[class as usize] += 1);
-                counts
-            });
-            Mistake {
-                row,
-                label: labels[row] as usize,
-                predicted: predicted[row] as usize,
-                neighbour_labels,
-            }
-        };
-        Some(wrong.into_iter().map(mistake).collect())
     }
 }
 

@@ -5,6 +5,7 @@ mod compare;
 mod findings;
 mod inspector;
 mod layer;
+mod mistakes;
 mod report;
 mod settings;
 mod standing;
@@ -13,7 +14,7 @@ mod tracking;
 mod whole;
 mod words;
 
-pub use analysis::{Analysis, Mistake};
+pub use analysis::Analysis;
 pub use compare::ablation::{Ablation, Outcome};
 pub use compare::depths::{Depth, DepthSweep, Depths, Step, Verdict};
 pub use compare::penalty::{Penalty, PenaltySweep};
@@ -31,6 +32,7 @@ pub use layer::overlap::{CommunityMistakes, GroupMistakes, OverlapTest, Pair, Su
 pub use layer::probing::Performance;
 pub use layer::quality::{ClassQuality, Quality};
 pub use layer::{Headline, Layer, Sensitivity};
+pub use mistakes::{Mistake, Neighbour, Neighbourhood};
 pub use report::table::{Cells, Table};
 pub use report::{Experiments, Inspection, Unavailable};
 pub use settings::Settings;

@@ -73,9 +73,16 @@ fn planted_overlap_is_found_and_predicts_the_mistakes() {
         assert_near(mantel.correlation, 1.0, 1e-12);
         assert_near(mantel.p_value, 1.0 / 6.0, 1e-12);
     }
-    let mistake =
-        |row| Mistake { row, label: 1, predicted: 0, neighbour_labels: Some(vec![1, 1, 0, 0]) };
-    assert_eq!(analysis.misclassified, Vec::from_iter(wrong.into_iter().map(mistake)));
+    assert_eq!(Vec::from_iter(analysis.misclassified.iter().map(|own| own.row)), wrong);
+    let nodes = [0, 1].map(|row| Neighbour { row, label: Some(row), predicted: row }).to_vec();
+    let around = Neighbourhood { degree: 2, nodes, links: Vec::new() };
+    for mistake in &analysis.misclassified {
+        assert_eq!((mistake.label, mistake.predicted), (1, 0));
+        assert_eq!(mistake.neighbour_labels, Some(vec![1, 1, 0, 0]));
+        assert_eq!(mistake.neighbourhood.as_ref(), Some(&around));
+        // The four shared neurons are on in half of the rows.
+        assert_eq!(mistake.activations, [1.0; 4]);
+    }
 }
 
 #[test]
