@@ -43,6 +43,11 @@ impl Provenance {
         let files = files.iter().map(|file| absolute(file)).collect();
         Ok(Self { path: absolute(path), files, hash: all.finalize().to_string(), options })
     }
+
+    /// The input's own name, without the folders that lead to it.
+    pub(crate) fn name(&self) -> String {
+        Path::new(&self.path).file_name().unwrap_or_default().to_string_lossy().into()
+    }
 }
 
 fn absolute(path: &Path) -> String {

@@ -16,8 +16,8 @@ use crate::arrays::class_count;
 use crate::error::{ensure, same_rows};
 use crate::stats::{choose, pairs};
 use crate::{
-    Analysis, Companions, Layer, Matrix, Performance, Predictions, Probe, Result, Scores,
-    Settings, Task, WholeModel,
+    Analysis, Companions, Layer, Matrix, Performance, Predictions, Probe, Result, Scores, Settings,
+    Task, WholeModel,
 };
 
 /// The widest layer that can be analysed; the work grows with its square.

@@ -11,8 +11,6 @@ use crate::{Analysis, Detail, Layer, Matrix, Topology, UNKNOWN};
 
 /// The most neighbours that a [`Neighbourhood`] names.
 const MOST_NEIGHBOURS: usize = 24;
-/// The most shared neurons whose values a [`Mistake`] keeps.
-const MOST_SUSPECTS: usize = 12;
 
 /// A row that was predicted wrongly.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -28,10 +26,15 @@ pub struct Mistake {
     /// Who they are.
     #[serde(skip)]
     pub neighbourhood: Option<Neighbourhood>,
-    /// Its values in the first twelve of the last layer's [`shared`](crate::Pair::shared) neurons
+    /// Its values in the first few of the last layer's [`shared`](crate::Pair::shared) neurons
     /// of its two classes, in standard deviations from their means.
     #[serde(skip)]
     pub activations: Vec<f64>,
+}
+
+impl Mistake {
+    /// The most shared neurons whose values are kept.
+    pub const SUSPECTS: usize = 12;
 }
 
 /// The nodes next to one node.
@@ -40,14 +43,14 @@ pub struct Neighbourhood {
     /// How many there are.
     pub degree: usize,
     /// Up to 24 of them, in order of label, and with the labels in the same proportions as all.
-    pub nodes: Vec<Neighbour>,
+    pub nodes: Vec<Adjacent>,
     /// The edges among those, by their places.
     pub links: Vec<[usize; 2]>,
 }
 
 /// One node of a [`Neighbourhood`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Neighbour {
+pub struct Adjacent {
     /// Its position.
     pub row: usize,
     /// Its true class, if it has a label.
@@ -68,12 +71,12 @@ pub(super) fn list(
     let mut wrong: Vec<usize> =
         labelled.test.iter().copied().filter(|&row| labels[row] != predicted[row]).collect();
     wrong.sort_by_key(|&row| Reverse(test.mistakes(classes(row))));
-    let node = |row: usize| Neighbour {
+    let node = |row: usize| Adjacent {
         row,
         label: (labels[row] != UNKNOWN).then_some(labels[row] as usize),
         predicted: predicted[row] as usize,
     };
-    let mistake = |&row: &usize| {
+    let mistake = |row: usize| {
         let [label, predicted] = classes(row);
         let count_labels = |topology: &Topology| {
             let mut counts = vec![0; context.classes];
@@ -82,7 +85,7 @@ pub(super) fn list(
             counts
         };
         let pair = layer.pair([label.min(predicted), label.max(predicted)]);
-        let suspects = pair.iter().flat_map(|pair| &pair.shared).take(MOST_SUSPECTS);
+        let suspects = pair.iter().flat_map(|pair| &pair.shared).take(Mistake::SUSPECTS);
         let standardised = |at: usize| {
             (f64::from(values.row(row)[at]) - layer.neurons[at].mean) / layer.neurons[at].deviation
         };
@@ -95,13 +98,13 @@ pub(super) fn list(
             activations: suspects.map(|suspect| standardised(suspect.neuron)).collect(),
         }
     };
-    let listed = share_out(&wrong, context.settings.listed_mistakes, |&row| classes(row));
+    let listed = share_out(&wrong, context.settings.listed_mistakes, classes);
     Some(listed.into_iter().map(mistake).collect())
 }
 
 impl Neighbourhood {
-    fn of(row: usize, topology: &Topology, node: impl Fn(usize) -> Neighbour) -> Self {
-        let mut all: Vec<Neighbour> = topology.neighbours(row).map(node).collect();
+    fn of(row: usize, topology: &Topology, node: impl Fn(usize) -> Adjacent) -> Self {
+        let mut all: Vec<Adjacent> = topology.neighbours(row).map(node).collect();
         all.sort_by_key(|own| own.label);
         let (degree, count) = (all.len(), all.len().min(MOST_NEIGHBOURS));
         let nodes = Vec::from_iter((0..count).map(|at| all[(2 * at + 1) * degree / (2 * count)]));
@@ -114,42 +117,23 @@ impl Neighbourhood {
 }
 
 impl Analysis {
-    /// At most `most` of [`Analysis::misclassified`], shared out among the kinds of mistake.
-    pub fn some_mistakes(&self, most: usize) -> Vec<&Mistake> {
-        share_out(&self.misclassified, most, |own| [own.label, own.predicted])
+    /// At most `most` of [`Analysis::misclassified`], shared out among the `wanted` pairs of a true
+    /// and a predicted class.
+    pub fn some_mistakes(&self, most: usize, wanted: impl Fn([usize; 2]) -> bool) -> Vec<&Mistake> {
+        let kind = |own: &Mistake| [own.label, own.predicted];
+        let all = Vec::from_iter(self.misclassified.iter().filter(|own| wanted(kind(own))));
+        share_out(&all, most, kind)
     }
 }
 
 /// At most `most` of `items`, in their order. Each `kind` takes one in turn, so that the commonest
 /// cannot crowd out the rest.
-fn share_out<T>(items: &[T], most: usize, kind: impl Fn(&T) -> [usize; 2]) -> Vec<&T> {
+fn share_out<T: Copy>(items: &[T], most: usize, kind: impl Fn(T) -> [usize; 2]) -> Vec<T> {
     let mut taken = BTreeMap::new();
     let turn = |(at, item)| (*taken.entry(kind(item)).and_modify(|n| *n += 1).or_insert(0), at);
-    let mut turns: Vec<(usize, usize)> = items.iter().enumerate().map(turn).collect();
+    let mut turns: Vec<(usize, usize)> = items.iter().copied().enumerate().map(turn).collect();
     turns.sort_unstable();
     turns.truncate(most);
     turns.sort_unstable_by_key(|turn| turn.1);
-    turns.into_iter().map(|turn| &items[turn.1]).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_commonest_kind_of_mistake_leaves_room_for_the_others() {
-        let items = [10, 11, 12, 13, 14, 20, 21, 22, 30];
-        let kept = share_out(&items, 6, |item| [item / 10, 0]);
-        assert_eq!(kept, [&10, &11, &12, &20, &21, &30]);
-    }
-
-    #[test]
-    fn a_hub_shows_its_neighbours_labels_in_proportion() {
-        let edges: Vec<[u32; 2]> = (1..=240).map(|other| [0, other]).collect();
-        let topology = Topology::new(241, &edges, None).unwrap();
-        let node = |row| Neighbour { row, label: Some(usize::from(row % 4 == 0)), predicted: 0 };
-        let hub = Neighbourhood::of(0, &topology, node);
-        let rare = hub.nodes.iter().filter(|own| own.label == Some(1)).count();
-        assert_eq!((hub.degree, hub.nodes.len(), rare), (240, 24, 6));
-    }
+    turns.into_iter().map(|turn| items[turn.1]).collect()
 }

@@ -32,7 +32,7 @@ pub use layer::overlap::{CommunityMistakes, GroupMistakes, OverlapTest, Pair, Su
 pub use layer::probing::Performance;
 pub use layer::quality::{ClassQuality, Quality};
 pub use layer::{Headline, Layer, Sensitivity};
-pub use mistakes::{Mistake, Neighbour, Neighbourhood};
+pub use mistakes::{Adjacent, Mistake, Neighbourhood};
 pub use report::table::{Cells, Table};
 pub use report::{Experiments, Inspection, Unavailable};
 pub use settings::Settings;

@@ -74,7 +74,7 @@ fn planted_overlap_is_found_and_predicts_the_mistakes() {
         assert_near(mantel.p_value, 1.0 / 6.0, 1e-12);
     }
     assert_eq!(Vec::from_iter(analysis.misclassified.iter().map(|own| own.row)), wrong);
-    let nodes = [0, 1].map(|row| Neighbour { row, label: Some(row), predicted: row }).to_vec();
+    let nodes = [0, 1].map(|row| Adjacent { row, label: Some(row), predicted: row }).to_vec();
     let around = Neighbourhood { degree: 2, nodes, links: Vec::new() };
     for mistake in &analysis.misclassified {
         assert_eq!((mistake.label, mistake.predicted), (1, 0));
@@ -83,6 +83,27 @@ fn planted_overlap_is_found_and_predicts_the_mistakes() {
         // The four shared neurons are on in half of the rows.
         assert_eq!(mistake.activations, [1.0; 4]);
     }
+}
+
+#[test]
+fn a_short_list_of_mistakes_has_each_kind_and_a_hubs_labels_in_proportion() {
+    let mut case = Case { parts: None, ..planted(0) };
+    // Five rows of class 0 turn out to be of class 1, and two of class 2 to be of class 3.
+    for row in [0, 4, 8, 12, 16, 2, 6] {
+        case.labels.as_mut().unwrap()[row] += 1;
+    }
+    case.edges = Some((100..340).map(|other| [0, other]).collect());
+    case.settings.listed_mistakes = 5;
+    let analysis = case.analyse();
+    assert_eq!(Vec::from_iter(analysis.misclassified.iter().map(|own| own.row)), [0, 4, 8, 2, 6]);
+    assert_eq!(
+        Vec::from_iter(analysis.some_mistakes(2, |_| true).iter().map(|own| own.row)),
+        [0, 2]
+    );
+
+    let hub = analysis.misclassified[0].neighbourhood.as_ref().unwrap();
+    let labels = Vec::from_iter(hub.nodes.iter().flat_map(|own| own.label));
+    assert_eq!((hub.degree, labels), (240, [[0; 6], [1; 6], [2; 6], [3; 6]].concat()));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The `inspect` job: a model's layers → FSAM → a diagnosis, tables and graphs.
+//! The `inspect` job: a model's layers → FSAM → a diagnosis, a report, tables and graphs.
 
 mod activations;
 mod analysing;
@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use glassgraph_analysis::Inspection;
 use glassgraph_data::{Ids, ReadOptions};
+use glassgraph_report::{FILE_NAME, inspection_page};
 use serde_json::json;
 
 pub use settings::{DepthChoice, InspectSettings, SplitRule};
@@ -85,8 +86,11 @@ impl InspectJob {
 pub struct InspectRun {
     /// Everything that was found; the content of `fsam.json`.
     pub inspection: Inspection,
+    ids: Ids,
+    title: String,
     reading: String,
     output: PathBuf,
+    has_report: bool,
     pub(crate) stopwatch: Stopwatch,
 }
 
@@ -112,6 +116,7 @@ pub fn inspect(job: &InspectJob, observer: &dyn Observer) -> Result<InspectRun> 
     settings.check()?;
     let output = Output::claim(&job.output, job.force)?;
     output.expect(&[FSAM])?;
+    output.expect(job.report.then_some(FILE_NAME).as_slice())?;
     output.begin(observer, "Reading")?;
     let mut workshop = Workshop { settings, observer, output, stopwatch };
     let Inspected { inspection, ids, record } = match &job.subject {
@@ -130,9 +135,21 @@ pub fn inspect(job: &InspectJob, observer: &dyn Observer) -> Result<InspectRun> 
     for (name, graph) in inspection.graphml() {
         output.write(&name, graph.as_bytes())?;
     }
+    let title = record.input.name();
+    if job.report {
+        output.write(FILE_NAME, inspection_page(&title, &inspection, &ids).as_bytes())?;
+    }
     stopwatch.lap("writing");
     output.publish("inspect", record.with(json!({"settings": settings, "timings": stopwatch})))?;
-    Ok(InspectRun { inspection, reading: record.words, output: job.output.clone(), stopwatch })
+    let (reading, output, has_report) = (record.words, job.output.clone(), job.report);
+    Ok(InspectRun { inspection, ids, title, reading, output, has_report, stopwatch })
+}
+
+impl InspectRun {
+    /// The page that `report.html` holds, whether or not the job wrote it.
+    pub fn report(&self) -> String {
+        inspection_page(&self.title, &self.inspection, &self.ids)
+    }
 }
 
 impl fmt::Display for InspectRun {
@@ -146,6 +163,14 @@ impl fmt::Display for InspectRun {
             out,
             "Took {seconds:.1} s. The figures are in {}, with tables and graphs beside it.",
             fsam.display()
-        )
+        )?;
+        if self.has_report {
+            writeln!(
+                out,
+                "To see into the layers, open {}.",
+                self.output.join(FILE_NAME).display()
+            )?;
+        }
+        Ok(())
     }
 }

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use glassgraph_data::words::counted;
+use glassgraph_report::{FILE_NAME, Reproduction};
 use serde::Serialize;
 
 use self::benchmark::Benchmark;
@@ -22,7 +23,7 @@ use self::tables::{Model, Row, TABLES, Table};
 use crate::output::Output;
 use crate::{Error, Observer, Result};
 
-const REPORT: &str = "tables.md";
+const MARKDOWN: &str = "tables.md";
 
 /// Which tables to work out, and how far.
 #[derive(Clone, Debug, Serialize)]
@@ -148,7 +149,9 @@ pub struct ReproduceRun {
     pub text: String,
     /// The runs that the time limit left out.
     pub not_run: usize,
+    results: Reproduction,
     output: PathBuf,
+    has_report: bool,
 }
 
 /// Runs what the tables need, several runs at a time, and writes the output folder.
@@ -156,7 +159,8 @@ pub fn reproduce(job: &ReproduceJob, observer: &dyn Observer) -> Result<Reproduc
     let chosen = job.choose()?;
     let mut output = Output::claim(&job.output, job.force)?;
     let names = chosen.iter().map(|chosen| format!("{}.csv", chosen.table.name));
-    output.expect(&names.chain([REPORT.into(), RUNS.into()]).collect::<Vec<_>>())?;
+    output.expect(&names.chain([MARKDOWN.into(), RUNS.into()]).collect::<Vec<_>>())?;
+    output.expect(job.report.then_some(FILE_NAME).as_slice())?;
     let mut benchmarks: Vec<Benchmark> = Vec::new();
     for &(name, _) in chosen.iter().flat_map(|chosen| &chosen.lines) {
         if benchmarks.iter().all(|open| open.name != name) {
@@ -191,12 +195,12 @@ pub fn reproduce(job: &ReproduceJob, observer: &dyn Observer) -> Result<Reproduc
             "Each model is that of its last epoch; the INGENIOUS paper chose the epoch by validation labels."
         }
     };
+    let epochs = job.epochs.map(|own| format!("\nTraining was set to {}.", counted(own, "epoch")));
+    let method = format!("{epoch}{}", epochs.unwrap_or_default());
     let mut text = format!(
-        "Means and deviations over seeds, with the published figure in brackets. {epoch}\n"
+        "Means and deviations over seeds, with the published figure in brackets. {method}\n"
     );
-    text.extend(
-        job.epochs.map(|epochs| format!("Training was set to {}.\n", counted(epochs, "epoch"))),
-    );
+    let mut results = Reproduction { method, not_run, tables: Vec::new() };
     for Chosen { table, lines } in &chosen {
         let line = |line: &(&'static str, Row)| -> Result<Line> {
             let figures = |seed| {
@@ -212,16 +216,27 @@ pub fn reproduce(job: &ReproduceJob, observer: &dyn Observer) -> Result<Reproduc
                 seeds: (0..job.seeds).map(figures).collect::<Result<_>>()?,
             })
         };
-        let lines = lines.iter().map(line).collect::<Result<Vec<_>>>()?;
-        text = format!("{text}\n{}", results::markdown(table, &lines));
-        results::write_csv(&output, table, &lines)?;
+        let table = results::summarise(table, &lines.iter().map(line).collect::<Result<Vec<_>>>()?);
+        text = format!("{text}\n{}", results::markdown(&table));
+        results::write_csv(&output, &table)?;
+        results.tables.push(table);
     }
-    output.write(REPORT, text.as_bytes())?;
+    if job.report {
+        output.write(FILE_NAME, results.html().as_bytes())?;
+    }
+    output.write(MARKDOWN, text.as_bytes())?;
     output.write(RUNS, &finished.to_bytes())?;
     let items: BTreeMap<_, _> =
         benchmarks.iter().map(|open| (open.name, open.dataset.item_count())).collect();
     output.publish("reproduce", serde_json::json!({ "settings": job, "items": items }))?;
-    Ok(ReproduceRun { text, not_run, output: job.output.clone() })
+    Ok(ReproduceRun { text, not_run, results, output: job.output.clone(), has_report: job.report })
+}
+
+impl ReproduceRun {
+    /// The page that `report.html` holds, whether or not the job wrote it.
+    pub fn report(&self) -> String {
+        self.results.html()
+    }
 }
 
 impl fmt::Display for ReproduceRun {
@@ -237,7 +252,11 @@ impl fmt::Display for ReproduceRun {
         writeln!(
             out,
             "This is in {}, with a CSV file for each table.",
-            self.output.join(REPORT).display()
-        )
+            self.output.join(MARKDOWN).display()
+        )?;
+        if self.has_report {
+            writeln!(out, "To see the plots, open {}.", self.output.join(FILE_NAME).display())?;
+        }
+        Ok(())
     }
 }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use glassgraph_analysis::{Estimate, deviation, mean, pearson};
 use glassgraph_data::write::{Format, TableWriter};
+use glassgraph_report::{OverSeeds, ReproducedCell, ReproducedLine, ReproducedTable};
 use serde_json::Value;
 
 use super::experiment::Figures;
@@ -18,21 +19,10 @@ pub(super) struct Line<'a> {
     pub(super) seeds: Vec<Option<&'a Figures>>,
 }
 
-/// A mean over seeds.
-#[derive(Clone, Copy)]
-struct Summary {
-    mean: f64,
-    /// The sample standard deviation; NaN with one seed.
-    deviation: f64,
-    seeds: usize,
-}
-
-impl Summary {
-    fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
-        let values: Vec<f64> = values.collect();
-        let mean = mean(values.iter().copied())?;
-        Some(Self { mean, deviation: deviation(&values).unwrap_or(f64::NAN), seeds: values.len() })
-    }
+fn over_seeds(values: impl Iterator<Item = f64>) -> Option<OverSeeds> {
+    let values: Vec<f64> = values.collect();
+    let mean = mean(values.iter().copied())?;
+    Some(OverSeeds { mean, deviation: deviation(&values), seeds: values.len() })
 }
 
 impl Line<'_> {
@@ -40,51 +30,65 @@ impl Line<'_> {
         self.seeds.iter().flatten().filter_map(move |figures| figures.get(name))
     }
 
-    fn summary(&self, name: &str) -> Option<Summary> {
-        Summary::of(self.values(name).filter_map(Value::as_f64))
-    }
-
-    fn cell(&self, measure: &str) -> String {
-        let ours = match (self.summary(measure), self.values(measure).next()) {
-            (Some(Summary { mean, deviation, seeds }), _) => {
+    fn cell(&self, measure: &str) -> ReproducedCell {
+        let runs: Vec<Option<f64>> = self.values(measure).map(Value::as_f64).collect();
+        let ours = over_seeds(runs.iter().flatten().copied());
+        let text = match (ours, self.values(measure).next()) {
+            (Some(OverSeeds { mean, deviation, .. }), _) => {
                 let places = if mean.abs() < 10.0 { 3 } else { 0 };
-                let spread =
-                    if seeds > 1 { format!("±{deviation:.places$}") } else { String::new() };
-                format!("{mean:.places$}{spread}")
+                let spread = deviation.map(|deviation| format!("±{deviation:.places$}"));
+                format!("{mean:.places$}{}", spread.unwrap_or_default())
             }
             // Text cannot be averaged, so it is the first seed's.
-            (None, Some(Value::String(text))) => text.replace('|', "\\|"),
+            (None, Some(Value::String(text))) => text.clone(),
             (None, Some(_)) => "undefined".into(),
             (None, None) => "not run".into(),
         };
-        self.row
-            .published(self.dataset, measure)
-            .map_or(ours.clone(), |theirs| format!("{ours} ({theirs})"))
+        ReproducedCell { text, ours, runs, published: self.row.published(self.dataset, measure) }
+    }
+
+    fn curve(&self, name: &str) -> Vec<Option<OverSeeds>> {
+        let points = self.values(name).filter_map(Value::as_array).map(Vec::len).max().unwrap_or(0);
+        let at = |point: usize| over_seeds(self.values(name).filter_map(|own| own[point].as_f64()));
+        (0..points).map(at).collect()
     }
 }
 
-pub(super) fn markdown(table: &Table, lines: &[Line]) -> String {
+/// What the Markdown, the CSV file and the page are all written from.
+pub(super) fn summarise(table: &Table, lines: &[Line]) -> ReproducedTable {
+    let line = |line: &Line| ReproducedLine {
+        dataset: line.dataset,
+        row: line.row.label.clone(),
+        seeds: line.seeds.iter().flatten().count(),
+        cells: table.measures.iter().map(|measure| line.cell(measure)).collect(),
+        curves: table.curves.iter().map(|&name| (name, line.curve(name))).collect(),
+    };
+    let sentence = |lines: &[Line]| {
+        let remarks = remarks(table.remark?, table.measures, lines);
+        (!remarks.is_empty()).then(|| format!("On {}, {}.", lines[0].dataset, remarks.join("; ")))
+    };
+    ReproducedTable {
+        name: table.name,
+        title: table.title,
+        measures: table.measures,
+        lines: lines.iter().map(line).collect(),
+        remarks: lines.chunk_by(|a, b| a.dataset == b.dataset).filter_map(sentence).collect(),
+    }
+}
+
+pub(super) fn markdown(table: &ReproducedTable) -> String {
     let mut text = format!("## {}: {}\n\n", table.name, table.title);
     let _ = writeln!(text, "| dataset | row | seeds | {} |", table.measures.join(" | "));
     let _ = writeln!(text, "|{}", "---|".repeat(3 + table.measures.len()));
-    for line in lines {
-        let cells: Vec<String> = table.measures.iter().map(|measure| line.cell(measure)).collect();
-        let seeds = line.seeds.iter().flatten().count();
-        let _ = writeln!(
-            text,
-            "| {} | {} | {seeds} | {} |",
-            line.dataset,
-            line.row.label,
-            cells.join(" | ")
-        );
+    let cell = |cell: &ReproducedCell| {
+        let theirs = cell.published.map(|theirs| format!(" ({theirs})"));
+        cell.text.replace('|', "\\|") + &theirs.unwrap_or_default()
+    };
+    for ReproducedLine { dataset, row, seeds, cells, .. } in &table.lines {
+        let cells = Vec::from_iter(cells.iter().map(cell)).join(" | ");
+        let _ = writeln!(text, "| {dataset} | {row} | {seeds} | {cells} |");
     }
-    for lines in lines.chunk_by(|a, b| a.dataset == b.dataset) {
-        let remarks =
-            table.remark.map_or(Vec::new(), |remark| remarks(remark, table.measures, lines));
-        if !remarks.is_empty() {
-            let _ = writeln!(text, "\nOn {}, {}.", lines[0].dataset, remarks.join("; "));
-        }
-    }
+    text.extend(table.remarks.iter().map(|remark| format!("\n{remark}\n")));
     text
 }
 
@@ -117,37 +121,29 @@ fn remarks(remark: Remark, measures: &[&str], lines: &[Line]) -> Vec<String> {
 }
 
 /// `NAME.csv`: a row for each number of the table, and for each point of its curves.
-pub(super) fn write_csv(output: &Output, table: &Table, lines: &[Line]) -> Result<()> {
-    let mut rows: Vec<(&Line, &str, Option<usize>, Summary)> = Vec::new();
-    for line in lines {
-        rows.extend(
-            table.measures.iter().filter_map(|&name| Some((line, name, None, line.summary(name)?))),
-        );
-        for &name in table.curves {
-            let points =
-                line.values(name).filter_map(Value::as_array).map(Vec::len).max().unwrap_or(0);
-            let at = |point: usize| {
-                Summary::of(line.values(name).filter_map(|curve| curve[point].as_f64()))
-            };
-            rows.extend(
-                (0..points).filter_map(|point| Some((line, name, Some(point), at(point)?))),
-            );
+pub(super) fn write_csv(output: &Output, table: &ReproducedTable) -> Result<()> {
+    let mut rows: Vec<(&ReproducedLine, &str, String, OverSeeds, Option<&str>)> = Vec::new();
+    for line in &table.lines {
+        for (name, cell) in table.measures.iter().zip(&line.cells) {
+            rows.extend(cell.ours.map(|ours| (line, *name, String::new(), ours, cell.published)));
+        }
+        for (name, points) in &line.curves {
+            for (at, point) in points.iter().enumerate() {
+                rows.extend(point.map(|ours| (line, *name, at.to_string(), ours, None)));
+            }
         }
     }
-    let points: Vec<String> =
-        rows.iter().map(|row| row.2.map_or(String::new(), |point| point.to_string())).collect();
     let published = |row: usize, part: usize| {
-        let text = rows[row].0.row.published(rows[row].0.dataset, rows[row].1);
-        text.and_then(|text| text.split('±').nth(part)?.parse().ok()).unwrap_or(f64::NAN)
+        rows[row].4.and_then(|text| text.split('±').nth(part)?.parse().ok()).unwrap_or(f64::NAN)
     };
     let writer = TableWriter::new(rows.len())
         .text("dataset", |row| rows[row].0.dataset)
-        .text("row", |row| &rows[row].0.row.label)
+        .text("row", |row| &rows[row].0.row)
         .text("measure", |row| rows[row].1)
-        .text("point", |row| &points[row])
+        .text("point", |row| &rows[row].2)
         .integers("seeds", |row| rows[row].3.seeds as i64)
         .doubles("mean", |row| rows[row].3.mean)
-        .doubles("deviation", |row| rows[row].3.deviation)
+        .doubles("deviation", |row| rows[row].3.deviation.unwrap_or(f64::NAN))
         .doubles("published", |row| published(row, 0))
         .doubles("published_deviation", |row| published(row, 1));
     output.write_table(table.name, &writer, Format::Csv)

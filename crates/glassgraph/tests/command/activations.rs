@@ -1,3 +1,4 @@
+use glassgraph::{InspectJob, Silent, Subject};
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;
 use serde_json::Value;
@@ -71,6 +72,20 @@ fn signed_layers_are_analysed_in_order_and_what_needs_the_model_is_marked() {
     assert_eq!((&fsam["held_out"], &fsam["test"]["rows"]), (&true.into(), &100.into()));
     assert_eq!(fsam["layers"].as_array().unwrap().len(), 1);
     assert!(fsam["topology_alone"].is_object());
+}
+
+#[test]
+fn the_library_gives_the_report_without_writing_it() {
+    let sandbox = sandbox(&classifier());
+    sandbox.run(INSPECT);
+    let job = InspectJob {
+        subject: Subject::Activations(sandbox.path("layers.safetensors")),
+        report: false,
+        ..InspectJob::sweep("", sandbox.path("bare"))
+    };
+    let run = glassgraph::inspect(&job, &Silent).unwrap();
+    assert!(run.report() == sandbox.text("out/report.html"));
+    assert!(!sandbox.path("bare/report.html").exists());
 }
 
 #[test]

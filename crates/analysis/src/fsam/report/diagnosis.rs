@@ -5,30 +5,38 @@ use crate::fsam::standing::Standing;
 use crate::fsam::words::{aside, count, decimal, list, percent, points, short_list};
 use crate::{Analysis, Depths, Doubt, Inspection, Settings, Verdict};
 
-pub(super) fn write(inspection: &Inspection) -> Vec<String> {
+/// Each paragraph, after its topic.
+pub(super) fn write(inspection: &Inspection) -> Vec<(&'static str, String)> {
     let Inspection { model, sweep, experiments, settings, .. } = inspection;
     let standing = sweep.as_ref().map_or_else(|| model.standing(), Depths::standing);
     let mut text = Vec::new();
-    text.extend(standing.as_ref().and_then(|standing| input_fault(model, standing)));
-    text.extend(sweep.as_ref().map(|sweep| recommendation(sweep, settings)));
-    text.extend(faults::write(inspection));
-    text.extend(performance(model, sweep.as_ref(), standing.as_ref()));
-    text.extend(sweep.as_ref().and_then(|sweep| steps(sweep, settings)));
-    text.push(last_layer(model, sweep.as_ref()));
-    text.extend(confusion(model, settings));
-    text.extend(experiments::write(model, experiments, settings));
+    let mut add = |topic, paragraph: Option<String>| text.extend(Some(topic).zip(paragraph));
+    add("Data", standing.as_ref().and_then(|standing| input_fault(model, standing)));
+    add("Depth", sweep.as_ref().map(|sweep| recommendation(sweep, settings)));
+    faults::write(inspection).into_iter().for_each(|own| add("Faults", Some(own)));
+    add("Performance", performance(model, sweep.as_ref(), standing.as_ref()));
+    add("Adding layers", sweep.as_ref().and_then(|sweep| steps(sweep, settings)));
+    add("Last layer", Some(last_layer(model, sweep.as_ref())));
+    add("Confusion", confusion(model, settings));
+    let experiments = experiments::write(model, experiments, settings);
+    experiments.into_iter().for_each(|own| add("Experiments", Some(own)));
 
     let (rows, noun) = (model.rows, model.row_noun());
     if let Some(sample) =
         model.sampled_rows.or(model.whole_model.as_ref().and_then(|whole| whole.sampled_rows))
     {
         let which = if model.sampled_rows.is_some() { "neurons" } else { "layers" };
-        text.push(format!("Correlations between {which} come from a sample of {sample} of the {rows} {noun}; links to classes are exact."));
+        add(
+            "Limits",
+            Some(format!(
+                "Correlations between {which} come from a sample of {sample} of the {rows} {noun}; links to classes are exact."
+            )),
+        );
     }
     if !inspection.unavailable.is_empty() {
         let gaps =
             inspection.unavailable.iter().map(|gap| format!("{} (needs {})", gap.what, gap.needs));
-        text.push(format!("Unavailable: {}.", gaps.collect::<Vec<_>>().join("; ")));
+        add("Limits", Some(format!("Unavailable: {}.", gaps.collect::<Vec<_>>().join("; "))));
     }
     text
 }

@@ -29,6 +29,9 @@ pub struct Experiments {
 pub struct Inspection {
     /// The conclusions in plain words, a paragraph each, the most important first.
     pub diagnosis: Vec<String>,
+    /// A word or two to head each of those paragraphs.
+    #[serde(skip)]
+    pub topics: Vec<&'static str>,
     /// What could not be done, and what it would need.
     pub unavailable: Vec<Unavailable>,
     /// The model, or that of the recommended depth. In a sweep its findings are the sweep's.
@@ -108,13 +111,15 @@ impl Inspection {
             .collect();
         let mut inspection = Self {
             diagnosis: Vec::new(),
+            topics: Vec::new(),
             unavailable,
             model,
             sweep,
             experiments,
             settings: settings.clone(),
         };
-        inspection.diagnosis = diagnosis::write(&inspection);
+        (inspection.topics, inspection.diagnosis) =
+            diagnosis::write(&inspection).into_iter().unzip();
         inspection
     }
 
