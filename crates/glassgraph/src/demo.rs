@@ -1,10 +1,11 @@
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glassgraph_analysis::{Matrix, cross_validated_accuracy, roc_auc};
 use glassgraph_data::Labels;
 use glassgraph_models::Architecture;
 
+use crate::report::REPORT;
 use crate::{
     EmbedJob, EmbedRun, GenerateJob, InspectJob, InspectRun, Observer, Result, Settings, embed,
     generate, inspect,
@@ -21,6 +22,8 @@ pub struct Demo {
     pub edge_auc: Option<f64>,
     /// The sweep on Tree-Cycles.
     pub inspected: InspectRun,
+    /// Where the reports of the two are.
+    pub reports: [PathBuf; 2],
 }
 
 /// Generates graphs with planted motifs, embeds them without their labels, and only then scores
@@ -33,7 +36,7 @@ pub fn demo(folder: &Path, seed: u64, force: bool, observer: &dyn Observer) -> R
     // Half the published graphs in batches of half the size: as many steps, in half the time.
     let settings = Settings { seed, batch_size: 128, ..Settings::default() };
     let job = EmbedJob { force, ..EmbedJob::train(&data.output, folder.join("embed"), settings) };
-    let embedded = embed(&job, observer)?;
+    let (embedded, embedding_report) = (embed(&job, observer)?, job.output.join(REPORT));
 
     let EmbedRun { dataset, embedding, .. } = &embedded;
     let vectors = Matrix::new("embeddings", &embedding.vectors, embedding.dim)?;
@@ -53,7 +56,8 @@ pub fn demo(folder: &Path, seed: u64, force: bool, observer: &dyn Observer) -> R
     job.settings.seed = seed;
     // All nodes have the same features, so only a sum can count a node's neighbours.
     job.settings.model.architecture = Architecture::Gin;
-    Ok(Demo { embedded, probe_accuracy, edge_auc, inspected: inspect(&job, observer)? })
+    let reports = [embedding_report, job.output.join(REPORT)];
+    Ok(Demo { embedded, probe_accuracy, edge_auc, inspected: inspect(&job, observer)?, reports })
 }
 
 impl fmt::Display for Demo {
@@ -75,6 +79,8 @@ impl fmt::Display for Demo {
             out,
             "\ninspect: how deep must a GIN be to find the cycles planted in one large tree?\n"
         )?;
-        write!(out, "{}", self.inspected)
+        writeln!(out, "{}", self.inspected)?;
+        let [embedding, inspection] = self.reports.each_ref().map(|report| report.display());
+        writeln!(out, "Open the two reports in a browser:\n  {embedding}\n  {inspection}")
     }
 }

@@ -36,6 +36,7 @@ mod output;
 mod predictions;
 mod record;
 mod reopen;
+mod report;
 mod reproduce;
 mod similar;
 

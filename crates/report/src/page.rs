@@ -4,6 +4,7 @@ use std::io::read_to_string;
 
 use flate2::read::GzDecoder;
 use serde::Serialize;
+use serde_json::Value;
 
 const CHARTS: &[u8] = include_bytes!("../web/dist/charts.js.gz");
 const CHEMISTRY: &[u8] = include_bytes!("../web/dist/chemistry.js.gz");
@@ -37,6 +38,15 @@ impl Page {
         let scripts: String =
             libraries.map(|code| format!("<script>{}{END}\n", inflate(code))).collect();
         format!("{head}{DATA}{}{END}\n{scripts}{tail}", embeddable(data))
+    }
+
+    /// A finished page with one field of its data replaced; `None` if it has no such field.
+    pub fn amended(html: &str, field: &str, value: Value) -> Option<String> {
+        let (head, rest) = html.split_once(DATA)?;
+        let (data, tail) = rest.split_once(END)?;
+        let mut data: Value = serde_json::from_str(data).ok()?;
+        *data.get_mut(field)? = value;
+        Some(format!("{head}{DATA}{}{END}{tail}", embeddable(&data)))
     }
 }
 

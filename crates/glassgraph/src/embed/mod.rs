@@ -23,6 +23,7 @@ use self::supervision::Supervision;
 use crate::input::{read_model, set_level};
 use crate::output::Output;
 use crate::record::{Record, Stopwatch};
+use crate::report::{REPORT, Sources};
 use crate::similar::{INDEX, index_text};
 use crate::{Error, Observer, Result, predictions};
 
@@ -116,8 +117,22 @@ pub struct EmbedRun {
     reading: String,
     /// What a supervised method learnt from, and how well.
     verdict: Option<String>,
+    /// What was written to `report.html`.
+    page: Option<String>,
     job: EmbedJob,
     seconds: f64,
+}
+
+impl EmbedRun {
+    /// The page that `report.html` holds. If the job wrote none, it is made now from the same input.
+    pub fn report(&self) -> Result<String> {
+        let Self { dataset, model, embedding, overview, losses, features, job, .. } = self;
+        let make = || {
+            let sources = Sources::read(job, dataset, model.encoding())?;
+            sources.page((dataset, model, embedding), overview, losses, features)
+        };
+        self.page.clone().map_or_else(make, Ok)
+    }
 }
 
 /// Embeds and explains graphs, and writes the output folder.
@@ -137,6 +152,7 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     }
     let mut output = Output::claim(&job.output, job.force)?;
     output.expect(&files::names(&settings, job.format))?;
+    output.expect(job.report.then_some(REPORT).as_slice())?;
 
     output.begin(observer, "Reading")?;
     let known = saved.as_ref().map(Embedder::encoding);
@@ -148,6 +164,7 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
         if settings.method.is_supervised() { Encoding::fit_supervised } else { Encoding::fit };
     let encoding = known.cloned().unwrap_or_else(|| fit(&dataset));
     let inputs = encoding.apply(&dataset)?;
+    let sources = job.report.then(|| Sources::read(job, &dataset, &encoding)).transpose()?;
     stopwatch.lap("reading");
 
     let is_taught = saved.is_none() && settings.method.is_supervised();
@@ -198,6 +215,14 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     let verdict =
         supervision.zip(predicted.as_ref()).map(|(taught, all)| taught.verdict(&dataset, all));
     stopwatch.lap("writing");
+    let mut page = None;
+    if let Some(sources) = sources {
+        output.begin(observer, "Mapping")?;
+        let html =
+            sources.page((&dataset, &model, &embedding), &overview, &history.losses, &features)?;
+        output.write(REPORT, page.insert(html).as_bytes())?;
+        stopwatch.lap("report");
+    }
     let details = json!({
         "method": model.settings().method,
         "level": dataset.level,
@@ -221,6 +246,7 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
         unseen,
         reading,
         verdict,
+        page,
         job,
         seconds,
     })

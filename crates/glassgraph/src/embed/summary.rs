@@ -6,6 +6,7 @@ use glassgraph_models::Method;
 use super::{EmbedRun, Overview, Recipe};
 use crate::output::table_name;
 use crate::predictions::PREDICTIONS;
+use crate::report::REPORT;
 
 impl fmt::Display for EmbedRun {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -59,6 +60,9 @@ impl fmt::Display for EmbedRun {
         if !self.features.is_empty() {
             let first = printable(some_of(self.features.iter().map(|feature| &feature.name), 3));
             writeln!(out, "Features are ranked in {}: {first}.", path("features").display())?;
+        }
+        if job.report {
+            writeln!(out, "To explore them, open {}.", job.output.join(REPORT).display())?;
         }
         Ok(())
     }

@@ -23,6 +23,7 @@ use self::saved::Saved;
 pub use self::settings::{EvaluateSettings, Metric, ProbeSplit, Sampling, VectorKind};
 use crate::output::{Output, json};
 use crate::reopen::Origin;
+use crate::report::{REPORT, with_evaluation};
 use crate::{Error, Observer, Result};
 
 const METRICS: &str = "metrics.json";
@@ -58,6 +59,8 @@ pub struct EvaluateJob {
     pub id: Option<String>,
     /// What to measure.
     pub settings: EvaluateSettings,
+    /// Whether to leave each run's report as it is.
+    pub keep_report: bool,
 }
 
 impl EvaluateJob {
@@ -120,9 +123,12 @@ impl EvaluateJob {
 pub struct EvaluateRun {
     /// Each folder, with what was written to its `metrics.json`.
     pub runs: Vec<(PathBuf, Metrics)>,
+    /// The reports to which plots were added.
+    pub reports: Vec<PathBuf>,
 }
 
-/// Scores the saved files of finished runs, and adds `metrics.json` to each folder.
+/// Scores the saved files of finished runs, and adds `metrics.json` to each folder and plots to its
+/// report.
 pub fn evaluate(job: &EvaluateJob, observer: &dyn Observer) -> Result<EvaluateRun> {
     let (mut outputs, mut runs, mut seen) = (Vec::new(), Vec::new(), Vec::new());
     for folder in &job.runs {
@@ -151,10 +157,17 @@ pub fn evaluate(job: &EvaluateJob, observer: &dyn Observer) -> Result<EvaluateRu
         metrics.warnings.splice(..0, run.warnings.iter().cloned().chain(answers.notes));
         results.push((run.folder.clone(), Metrics { agreement: agreement.clone(), ..metrics }));
     }
-    for (output, (_, metrics)) in outputs.into_iter().zip(&results) {
-        output.add(METRICS, &json(metrics))?;
+    let mut reports = Vec::new();
+    for (output, (folder, metrics)) in outputs.into_iter().zip(&results) {
+        let mut files = vec![(METRICS, json(metrics))];
+        let earlier = (!job.keep_report).then(|| output.earlier_text(REPORT)).flatten();
+        if let Some(page) = earlier.and_then(|page| with_evaluation(&page, metrics)) {
+            files.push((REPORT, page.into_bytes()));
+            reports.push(folder.join(REPORT));
+        }
+        output.add(&files)?;
     }
-    Ok(EvaluateRun { runs: results })
+    Ok(EvaluateRun { runs: results, reports })
 }
 
 fn agreement(runs: &[Saved]) -> Result<Option<RunAgreement>> {

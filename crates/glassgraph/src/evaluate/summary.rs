@@ -5,6 +5,7 @@ use glassgraph_data::Level;
 use glassgraph_data::words::{counted, grouped, printable, some_of};
 
 use super::{EvaluateRun, Figures, METRICS, Metrics, RunAgreement, Task, findings};
+use crate::report::REPORT;
 
 type Column = (&'static str, fn(&Figures) -> Option<f64>);
 
@@ -31,6 +32,10 @@ impl fmt::Display for EvaluateRun {
             let (gap, items) = (if at > 0 { "\n" } else { "" }, counted(metrics.items, item));
             write!(out, "{gap}Scored {items} of {}.\n{metrics}", folder.display())?;
             writeln!(out, "All figures are in {}.", folder.join(METRICS).display())?;
+            if let Some(report) = self.reports.iter().find(|report| **report == folder.join(REPORT))
+            {
+                writeln!(out, "Their plots are in {}.", report.display())?;
+            }
         }
         match self.runs.first().and_then(|run| run.1.agreement.as_ref()) {
             Some(agreement) => self.across_runs(agreement, out),

@@ -23,15 +23,25 @@ impl Output {
         Ok(output)
     }
 
-    /// Puts a file into the run's folder and on its list of files, so that it goes with the run.
-    pub(crate) fn add(self, name: &str, bytes: &[u8]) -> Result<()> {
+    /// The text of a file that the run wrote, if it is still there.
+    pub(crate) fn earlier_text(&self, name: &str) -> Option<String> {
+        let is_ours = self.earlier_files().ok()?.iter().any(|file| file == name);
+        is_ours.then(|| fs::read_to_string(self.folder.join(name)).ok())?
+    }
+
+    /// Puts files into the run's folder and on its list of files, so that they go with the run.
+    pub(crate) fn add(self, files: &[(&str, Vec<u8>)]) -> Result<()> {
         let path = self.folder.join(RECORD);
         let text = fs::read(&path).map_err(|cause| Error::in_file(&path, cause))?;
         let mut record: Manifest<Map<String, Value>> =
             serde_json::from_slice(&text).map_err(|cause| Error::in_file(&path, cause))?;
-        record.files.retain(|file| file != name);
-        record.files.push(name.into());
-        self.write(name, bytes)?;
-        self.swap_in(&record, &[name.into(), RECORD.into()], |file| file == name || file == RECORD)
+        let mut staged = vec![RECORD.to_owned()];
+        for (name, bytes) in files {
+            record.files.retain(|file| file != name);
+            record.files.push(name.to_string());
+            staged.push(name.to_string());
+            self.write(name, bytes)?;
+        }
+        self.swap_in(&record, &staged, |file| staged.iter().any(|name| name == file))
     }
 }

@@ -22,7 +22,7 @@ fn a_run_writes_the_whole_folder() {
     assert_eq!(sandbox.names("."), ["molecules.csv", "out"]);
     assert_eq!(
         sandbox.names("out"),
-        [&RESULTS[..], &["motifs.csv", "run.json", "search.jsonl"]].concat()
+        [&RESULTS[..], &["motifs.csv", "report.html", "run.json", "search.jsonl"]].concat()
     );
 
     assert_eq!(sandbox.rows("out/embeddings.csv")[0].join(","), "id,z0,z1,z2,z3,z4,z5,z6,z7");
@@ -227,9 +227,18 @@ fn a_model_of_format_1_gives_the_vectors_that_it_gave() {
 
 #[test]
 fn the_demo_finds_the_motifs() {
-    let summary = Sandbox::new().run("demo -o demo");
+    let sandbox = Sandbox::new();
+    let summary = sandbox.run("demo -o demo");
     assert!(figure(&summary, "Probe accuracy:") >= 0.9, "{summary}");
     assert!(figure(&summary, "Edge AUC:") >= 0.7, "{summary}");
+    let reports = ["demo/embed/report.html", "demo/inspect/report.html"];
+    assert!(
+        summary.lines().rev().map(str::trim).take(2).eq(reports.into_iter().rev()),
+        "{summary}"
+    );
+    reports
+        .iter()
+        .for_each(|report| assert!(sandbox.bytes(report).starts_with(b"<!doctype html>")));
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn only_an_earlier_runs_own_files_are_replaced_and_only_when_forced() {
 
     sandbox.run(&format!("{TRAIN} -o out --force --format parquet"));
     let names = "clusters.parquet edges.parquet embeddings.npy embeddings.parquet model.safetensors \
-        motifs.parquet notes.txt run.json search.jsonl";
+        motifs.parquet notes.txt report.html run.json search.jsonl";
     assert_eq!(sandbox.names("out").join(" "), names);
     assert_eq!(sandbox.text("out/notes.txt"), "mine");
 }

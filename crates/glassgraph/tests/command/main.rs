@@ -9,6 +9,7 @@ mod evaluate;
 mod folder;
 mod inspect;
 mod methods;
+mod report;
 mod reproduce;
 mod sandbox;
 mod similar;

@@ -32,6 +32,9 @@ pub struct Evaluate {
     /// Fixes folds, samples and ties
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Add no plots to the run's HTML report
+    #[arg(long)]
+    no_report: bool,
 
     /// What to predict; `NR-*` stands for all that start so [default: the data's labels]
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',', help_heading = "Labels")]
@@ -120,6 +123,7 @@ impl Evaluate {
             truth_class: self.truth_class,
             id: self.id,
             settings,
+            keep_report: self.no_report,
         })
     }
 }

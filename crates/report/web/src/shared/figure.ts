@@ -9,6 +9,8 @@ export interface FigureOptions {
   howToRead: string;
   /** Draws it in the present theme, or says why there is nothing to draw. */
   draw: (width: number) => SVGSVGElement | string;
+  /** What stands on the screen instead, such as a canvas. `draw` then serves only the export. */
+  show?: (width: number) => Element;
   legend?: () => Legend | undefined;
   /** Menus and the like, shown above the drawing. */
   controls?: Child[];
@@ -20,19 +22,20 @@ export type Figure = HTMLElement & { redraw: () => void };
 
 /** A titled drawing that follows its width and the theme, and can be saved as SVG. */
 export function figure(options: FigureOptions): Figure {
-  const { title, howToRead, draw, legend, controls, wide } = options;
+  const { title, howToRead, draw, show = draw, legend, controls, wide } = options;
   const body = html("div", { class: "drawing" });
   let width = 0;
-  const parts = () => {
-    const drawn = draw(width);
+  const parts = <Drawing extends Element>(drawn: Drawing | string) => {
     if (typeof drawn === "string") return drawn;
     const key = legend?.();
     return key ? [drawLegend(key, width), drawn] : [drawn];
   };
-  const save = saveButton(title, () => [parts()].flat().filter((part) => typeof part !== "string"));
+  const save = saveButton(title, () =>
+    [parts(draw(width))].flat().filter((part) => typeof part !== "string"),
+  );
   const redraw = () => {
     if (width === 0) return;
-    const drawn = parts();
+    const drawn = parts<Element>(show(width));
     save.hidden = typeof drawn === "string";
     fill(body, ...(typeof drawn === "string" ? [empty(drawn)] : drawn));
   };

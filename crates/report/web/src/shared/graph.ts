@@ -27,6 +27,8 @@ export interface GraphEdge {
   width?: number;
   opacity?: number;
   dashed?: boolean;
+  /** The colour of a broad stroke beneath it. */
+  highlight?: string;
 }
 
 export interface Graph {
@@ -57,7 +59,7 @@ export function layOut(nodes: number, edges: { source: number; target: number }[
 }
 
 /** The points, centred and turned so that they spread most from left to right. */
-function levelled(points: Point[]): Point[] {
+export function levelled(points: Point[]): Point[] {
   const [cx, cy] = [0, 1].map((axis) => d3.mean(points, (point) => point[axis]) ?? 0);
   const centred = points.map(([x, y]) => [x - cx, y - cy]);
   const twice = Math.atan2(
@@ -93,6 +95,7 @@ export function drawGraph(graph: Graph, width: number, height: number): SVGSVGEl
   const { places, scale } = fitted(graph.places, [width, height], margin, 2);
   const radii = graph.nodes.map(({ radius }) => radius ?? Math.max(2, Math.min(5.5, 5 * scale)));
   const seen = new Map<string, number>();
+  const highlights: SVGElement[] = [];
   const edges = graph.edges.map((edge) => {
     const { source, target } = edge;
     const pair = [source, target].sort(d3.ascending).join();
@@ -104,6 +107,7 @@ export function drawGraph(graph: Graph, width: number, height: number): SVGSVGEl
       source === target
         ? loop(from, 14 + 5 * earlier)
         : arc(from, to, bend, graph.directed ? radii[target] + 1.5 : undefined);
+    if (edge.highlight) highlights.push(svg("path", { d, stroke: edge.highlight }));
     const style = {
       stroke: edge.colour ?? colour("faint"),
       "stroke-width": edge.width ?? 1.2,
@@ -144,6 +148,11 @@ export function drawGraph(graph: Graph, width: number, height: number): SVGSVGEl
   return drawing(
     width,
     height,
+    svg(
+      "g",
+      { ...lines, class: "highlights", "stroke-width": Math.max(3.5, Math.min(7, 5.5 * scale)) },
+      ...highlights,
+    ),
     svg("g", lines, ...edges),
     svg("g", { class: "nodes" }, ...nodes),
     labels(graph.nodes, places, radii, width),

@@ -58,7 +58,7 @@ function swatches(entries: Swatch[], width: number): SVGSVGElement {
 
 function bar({ label, domain, colour }: Ramp, width: number): SVGSVGElement {
   const [steps, step, y] = [40, 3, ROW / 2];
-  const [low, high] = domain.map(d3.format(",.4~r"));
+  const [low, high] = domain.map(d3.format(".4~r"));
   const name = clipped(label, 40);
   const from = textWidth(name) + 14;
   const start = from + textWidth(low) + 6;

@@ -27,6 +27,9 @@ const ramp = (...names: string[]) => d3.piecewise(d3.interpolateLab, names.map(v
 /** From 0, which recedes into the paper, to 1. */
 export const sequential = (): ((share: number) => string) => ramp("s0", "s1", "s2", "s3");
 
+/** A highlighter, from faint at 0 to strong at 1, through which ink can be read. */
+export const highlighter = (): ((share: number) => string) => ramp("h0", "h1");
+
 /** From blue at 0, through a neutral 0.5, to orange at 1. */
 export const diverging = (): ((share: number) => string) => ramp("accent", "wash", "warm");
 

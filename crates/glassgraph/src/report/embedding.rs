@@ -1,0 +1,117 @@
+//! The report of `embed`.
+
+use std::collections::BTreeSet;
+
+use glassgraph_analysis::Matrix;
+use glassgraph_data::words::{printable, some_of};
+use glassgraph_data::{Answers, Column, Dataset, Encoding, Level, Texts, Values};
+use glassgraph_models::{Embedder, Embedding, FeatureImportance, Losses};
+use glassgraph_report::{EmbeddingReport, Named, Training};
+
+use super::structures;
+use crate::embed::augmenter_note;
+use crate::input::Provenance;
+use crate::{EmbedJob, Error, Overview, Result};
+
+/// What a report needs of the input that a [`Dataset`] does not keep. It is read before training,
+/// so that a mistyped column is refused at once.
+pub(crate) struct Sources {
+    title: String,
+    structures: Texts,
+    named: Named,
+}
+
+impl Sources {
+    pub(crate) fn read(job: &EmbedJob, dataset: &Dataset, encoding: &Encoding) -> Result<Self> {
+        // A pipe cannot be read twice.
+        let can_reread = dataset.reading.files.iter().all(|file| file.is_file());
+        let (mut named, mut others) = (Named::default(), Vec::new());
+        for name in &job.colour_by {
+            match feature(dataset, name)? {
+                Some(column) => named.features.push(column.name.clone()),
+                None if can_reread => others.push(name.clone()),
+                None => {
+                    return Err(Error::in_file(&job.data, "--colour-by needs a file, not a pipe"));
+                }
+            }
+        }
+        let mut answers = Answers::default();
+        let columns = dataset.reading.columns.iter().map(|column| &column.name);
+        let is_listed = |name: &str| columns.clone().any(|own| own.eq_ignore_ascii_case(name));
+        let input = (job.data.as_path(), &job.read, encoding);
+        answers.use_columns(dataset, input, &others).map_err(|cause| {
+            // They are read as labels are, so the advice that follows the cause is for those.
+            let cause = cause.to_string().replace("--label", "--colour-by");
+            let cause =
+                cause.split("; ").next().filter(|_| others.iter().all(|name| is_listed(name)));
+            let all = some_of(columns.clone().map(|name| format!("`{name}`")), 20);
+            let cause = cause.map_or(format!("the columns are {all}"), String::from);
+            Error::Input(printable(format!(
+                "--colour-by cannot use `{}`: {cause}",
+                others.join("`, `")
+            )))
+        })?;
+        named.targets = answers.targets;
+        let is_drawn = can_reread && dataset.is_molecules() && dataset.level == Level::Graph;
+        let structures =
+            if is_drawn { structures::read(job, dataset, encoding)? } else { Texts::default() };
+        Ok(Self { title: Provenance::new(&job.data, &[], None)?.name(), structures, named })
+    }
+
+    pub(crate) fn page(
+        &self,
+        (dataset, model, embedding): (&Dataset, &Embedder, &Embedding),
+        overview: &Overview,
+        losses: &[Losses],
+        features: &[FeatureImportance],
+    ) -> Result<String> {
+        let settings = model.settings();
+        let terms: BTreeSet<_> = losses.iter().flat_map(|epoch| epoch.0.keys()).collect();
+        let curve = |of: &dyn Fn(&Losses) -> Option<f64>| Vec::from_iter(losses.iter().map(of));
+        let total = ("total".to_owned(), curve(&|epoch| epoch.total(&settings.loss)));
+        let each =
+            terms.into_iter().map(|&term| (term.to_string(), curve(&|epoch| epoch.get(term))));
+        let curves =
+            [total].into_iter().chain(each).filter(|(_, all)| all.iter().any(Option::is_some));
+        let report = EmbeddingReport {
+            title: &self.title,
+            dataset,
+            structures: &self.structures,
+            named: &self.named,
+            vectors: Matrix::new("embeddings", &embedding.vectors, embedding.dim)?,
+            scores: &embedding.scores,
+            members: &overview.members,
+            motifs: &overview.motifs,
+            features: features
+                .iter()
+                .filter_map(|own| Some((&*own.name, own.importance?)))
+                .collect(),
+            training: Training {
+                method: settings.method.to_string(),
+                supervised: settings.method.is_supervised(),
+                seed: settings.seed,
+                losses: curves.collect(),
+                note: augmenter_note(settings.method),
+            },
+        };
+        Ok(report.html())
+    }
+}
+
+/// The node or edge feature of this name, if there is one. A molecule's features are no columns.
+fn feature<'a>(dataset: &'a Dataset, name: &str) -> Result<Option<&'a Column>> {
+    let nodes = dataset.node_columns.iter().map(|column| (column, dataset.level == Level::Node));
+    let all = nodes.chain(dataset.edge_columns.iter().map(|column| (column, false)));
+    let mut all = all.filter(|_| !dataset.is_molecules());
+    let exact = all.clone().find(|(column, _)| column.name == name);
+    let found = exact.or_else(|| all.find(|(column, _)| column.name.eq_ignore_ascii_case(name)));
+    let Some((column, is_of_items)) = found else { return Ok(None) };
+    match column.values {
+        Values::Categories(_) => Ok(Some(column)),
+        Values::Numbers(_) | Values::Times(_) if is_of_items => Ok(Some(column)),
+        _ => Err(Error::Input(format!(
+            "--colour-by takes categories, or one number for each {}, and `{name}` is neither",
+            dataset.level.noun()
+        ))),
+    }
+}
