@@ -37,8 +37,9 @@ impl Output {
             serde_json::from_slice(&text).map_err(|cause| Error::in_file(&path, cause))?;
         let mut staged = vec![RECORD.to_owned()];
         for (name, bytes) in files {
-            record.files.retain(|file| file != name);
-            record.files.push(name.to_string());
+            if !record.files.iter().any(|file| file == name) {
+                record.files.push(name.to_string());
+            }
             staged.push(name.to_string());
             self.write(name, bytes)?;
         }
