@@ -60,7 +60,7 @@ fn bare(record: &[&str]) -> Option<String> {
     let usual = record.get(3).is_some_and(is_counts).then_some(3);
     let start = usual.or(record[..end].iter().position(is_counts)).unwrap_or(3);
     let (counts, rest) = record.get(start..end)?.split_first()?;
-    let mut lines = vec!["", "", "", counts];
+    let mut lines = vec!["", "", "", counts.trim_end()];
     if counts.trim_end().ends_with("V3000") {
         let is_end =
             |line: &&str| ["END ATOM", "END BOND"].iter().any(|end| line.trim_end().ends_with(end));

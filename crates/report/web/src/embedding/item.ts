@@ -1,8 +1,9 @@
 // The selected item with its edge scores, and its nearest neighbours.
-import { drawing, fill, html } from "../shared/dom";
+import { drawing, fill, html, svg } from "../shared/dom";
 import { type Figure, figure } from "../shared/figure";
 import { drawLegend } from "../shared/legend";
-import { capitalised, counted, fixed, whole } from "../shared/words";
+import { colour } from "../shared/theme";
+import { capitalised, clipped, counted, fixed, whole } from "../shared/words";
 import { palette, SCORE_RANGE, scoreLegend, valueName } from "./colours";
 import { data, EDGE, ITEM, mapped, unpack } from "./data";
 import { sizes } from "./graphs";
@@ -38,14 +39,10 @@ function slider(): HTMLElement {
   const update = () => {
     const [edges, size] = [drawnEdges(selected.value), sizes[selected.value]];
     const kept = edges.filter(({ score }) => score >= threshold.value).length;
-    const rest = edges.length < size ? ` drawn, of ${whole(size)}` : "";
+    const all = counted(edges.length, EDGE);
+    const among = edges.length < size ? `the ${all} drawn; it has ${whole(size)}` : `its ${all}`;
     fill(shown, fixed(threshold.value, 3));
-    fill(
-      tally,
-      size === 0
-        ? `It has no ${EDGE}s`
-        : `${whole(kept)} of its ${counted(edges.length, EDGE)}${rest}`,
-    );
+    fill(tally, size === 0 ? `It has no ${EDGE}s` : `${whole(kept)} of ${among}`);
   };
   threshold.watch(update);
   selected.watch(update);
@@ -92,6 +89,19 @@ function drawSelected(width: number): SVGSVGElement {
   return drawing(width, height + Number(legend.getAttribute("height")), drawn, legend);
 }
 
+/** Away from the page, the drawing must say what it is of. */
+function drawCaptioned(width: number): SVGSVGElement {
+  const drawn = drawSelected(width);
+  const y = Number(drawn.getAttribute("height")) + 14;
+  const words = `${clipped(data.items.ids[selected.value], 50)}, at a threshold of ${fixed(threshold.value, 3)}`;
+  return drawing(
+    width,
+    y + 4,
+    drawn,
+    svg("text", { x: width / 2, y, "text-anchor": "middle", fill: colour("ink") }, words),
+  );
+}
+
 export function itemFigure(): Figure {
   const what =
     data.level === "node"
@@ -102,7 +112,8 @@ export function itemFigure(): Figure {
       title: `Selected ${ITEM}`,
       howToRead: `${what}${capitalised(EDGE)}s at or above the threshold are highlighted, the highest most strongly.`,
       controls: [identity(), slider()],
-      draw: drawSelected,
+      show: drawSelected,
+      draw: drawCaptioned,
       legend: scoreLegend,
     }),
   );
@@ -123,6 +134,6 @@ export function neighboursFigure(): Figure {
     if (tiles.length === 0) return `There is no other ${ITEM} to compare it with.`;
     return drawTiles(tiles, { width, tileHeight: 124, columns: width < 420 ? 2 : 3 }, selected.set);
   };
-  const howToRead = `The ${ITEM}s with the nearest vectors${among}, each with its distance.${how}`;
+  const howToRead = `The ${ITEM}s with the nearest vectors${among}, each with its distance.${how}${ITEM === "graph" ? " Of a large graph, a part is drawn." : ""}`;
   return redrawing(figure({ title: "Nearest neighbours", howToRead, draw }));
 }

@@ -3,7 +3,7 @@ import * as d3 from "d3";
 import { fill, html, menu } from "../shared/dom";
 import { type Figure, figure } from "../shared/figure";
 import type { Point } from "../shared/graph";
-import { counted, whole } from "../shared/words";
+import { whole } from "../shared/words";
 import { palette, valueName } from "./colours";
 import { data, ITEM, mapped } from "./data";
 import { Scatter } from "./scatter";
@@ -151,7 +151,7 @@ function spotlightMenu(): HTMLElement {
     const isListed = (name: string) => groups.some((group) => group.name === name);
     const choices = [null, ...(lit && !isListed(lit.name) ? [lit] : []), ...groups];
     const names = choices.map((group) =>
-      group ? `${group.name} (${whole(group.items.length)})` : `all ${counted(mapped, ITEM)}`,
+      group ? `${group.name} (${whole(group.items.length)})` : "everything",
     );
     const chosen = choices.findIndex((group) => group?.name === lit?.name);
     fill(

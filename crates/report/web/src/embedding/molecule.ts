@@ -10,6 +10,8 @@ import { readStructure, turnLevel } from "./structure";
 
 /** The library rounds wedges and font sizes to whole pixels, so it draws this much too large. */
 const OVERSIZE = 8;
+/** Laying out more would freeze the page. */
+const MOST_ATOMS = 400;
 /** What the library writes for a negative charge and for a wildcard, and what chemists do. */
 const SIGNS: Record<string, string> = { "-": "−", "?": "∗" };
 
@@ -23,7 +25,7 @@ export interface ScoredMolecule {
 /** An item as a molecule, unless the library cannot read it or finds other bonds in it. */
 export const moleculeOf = remembered((item): ScoredMolecule | undefined => {
   const text = data.items.structures[item];
-  if (!text || data.level === "node") return undefined;
+  if (!text || graphOf(item).ids.length > MOST_ATOMS) return undefined;
   try {
     const { molecule, positions } = readStructure(text);
     const { ids, edges: all } = graphOf(item);

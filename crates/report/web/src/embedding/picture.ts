@@ -9,30 +9,25 @@ import { type Edge, type Excerpt, excerpt, firstNodes, graphOf, reach, remembere
 import { drawMolecule, moleculeOf } from "./molecule";
 import { colouring, selected, threshold } from "./state";
 
-/** The most nodes that are drawn of a graph, and of a neighbourhood, large and small. */
-const MOST_NODES = { graph: 400, large: 40, small: 14 };
+/** The most nodes that are drawn of a graph, and of a neighbourhood, in a large and a small picture. */
+const MOST_NODES = data.level === "graph" ? [400, 80] : [40, 14];
+/** So many nodes surround an example's motif, and so many can all be labelled. */
+const FEW = 14;
 
 type Highlight = (edge: Edge) => string | undefined;
 
 /** The first node of a neighbourhood is its centre. */
 const touchesCentre = ({ source, target }: Edge) => source === 0 || target === 0;
 
-const wholeGraph = remembered((item) => {
-  const graph = graphOf(item);
-  if (graph.ids.length <= MOST_NODES.graph) return excerpt(graph, d3.range(graph.ids.length));
-  const top = d3.greatest(graph.edges, ({ score }) => score)?.source ?? 0;
-  return excerpt(graph, reach(graph, [top], Number.POSITIVE_INFINITY, MOST_NODES.graph));
-});
-
-const neighbourhood = (most: number) =>
-  remembered((node) =>
-    excerpt(graphOf(node), reach(graphOf(node), [node], 2, most), touchesCentre),
-  );
-
-const [large, small] =
-  data.level === "node"
-    ? [MOST_NODES.large, MOST_NODES.small].map(neighbourhood)
-    : [wholeGraph, wholeGraph];
+const [large, small] = MOST_NODES.map((most) =>
+  remembered((item) => {
+    const graph = graphOf(item);
+    if (data.level === "node") return excerpt(graph, reach(graph, [item], 2, most), touchesCentre);
+    if (graph.ids.length <= most) return excerpt(graph, d3.range(graph.ids.length));
+    const top = d3.greatest(graph.edges, ({ score }) => score)?.source ?? 0;
+    return excerpt(graph, reach(graph, [top], Number.POSITIVE_INFINITY, most));
+  }),
+);
 
 /** The edges of an item's own that its large picture has. */
 export function drawnEdges(item: number): Edge[] {
@@ -60,11 +55,11 @@ export function drawExample({ item, edges }: Example, width: number, height: num
   if (molecule) return drawMolecule(molecule, { width, height, bond: 20 }, highlight);
   const graph = graphOf(item);
   const ends = edges.flatMap((number) => [graph.edges[number].source, graph.edges[number].target]);
-  const isWhole = data.level === "graph" && graph.ids.length <= MOST_NODES.large;
+  const isWhole = data.level === "graph" && graph.ids.length <= MOST_NODES[1];
   const first = data.level === "node" ? [item, ...ends] : ends;
   const part = isWhole
-    ? wholeGraph(item)
-    : excerpt(graph, reach(graph, first, 1, MOST_NODES.small + edges.length), isOwn);
+    ? small(item)
+    : excerpt(graph, reach(graph, first, 1, FEW + edges.length), isOwn);
   return drawExcerpt(item, part, [width, height], highlight, false);
 }
 
@@ -84,9 +79,9 @@ function drawExcerpt(
   );
   const nodes = part.nodes.map((node, at) => {
     const value = column?.values[isNetwork ? node : firstNodes[item] + node];
-    const isNamed = isNetwork
-      ? beside.has(at) || part.nodes.length <= MOST_NODES.small
-      : typeof ids[node] === "string";
+    const hasRoom =
+      part.nodes.length <= FEW || (isNetwork && at <= Math.min(FEW / 2, beside.size - 1));
+    const isNamed = hasRoom && (isNetwork || typeof ids[node] === "string");
     return {
       label: isLarge && isNamed ? String(ids[node]) : undefined,
       title:

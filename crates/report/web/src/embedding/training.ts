@@ -34,6 +34,7 @@ function drawLosses(width: number) {
         ticks: 4,
         grid: true,
         nice: true,
+        tickFormat: ".4~g",
       },
       marks: [
         Plot.line(values, line),
