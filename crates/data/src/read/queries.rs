@@ -4,10 +4,13 @@ use std::path::Path;
 
 use super::molecules::{self, ID, Lines};
 use super::source::extension;
-use super::table::{Header, Opened, Table, names};
+use super::table::{Header, Opened, names};
 use super::{Choices, read};
 use crate::column::name_key;
 use crate::{Dataset, Error, ReadOptions, Result};
+
+const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
+const HEADER_WITHIN: usize = 10;
 
 /// What [`read_queries`] found.
 #[derive(Debug)]
@@ -29,22 +32,16 @@ pub fn read_queries(path: &Path, wanted: bool) -> Result<Queries> {
     let is_heading = |cell: &str| usual.contains(&name_key(cell.trim_matches('"')).as_str());
     let is_binary = ["xlsx", "xlsm", "parquet", "pq"].contains(&extension(path).as_str());
     let lines = if is_binary { Vec::new() } else { lines(path)? };
-    // An id may hold commas and spaces, so a file is a table only if its name or header says so.
-    let is_table = match lines.first() {
-        Some(first) if is_heading(first) => {
-            Table::is_named_like_one(path) && extension(path) != "txt"
-        }
-        Some(first) => {
-            extension(path) != "txt" && Table::is_named_like_one(path)
-                || first.split([',', ';', '\t']).any(is_heading)
-        }
-        None => is_binary,
-    };
+    // An id may hold commas and spaces, so text is a table only if it has a header of several names.
+    let is_header =
+        |line: &String| line.contains(SEPARATORS) && line.split(SEPARATORS).any(is_heading);
+    let is_table = is_binary || lines.iter().take(HEADER_WITHIN).any(is_header);
     let texts: Vec<String> = if is_table {
         let hints = ReadOptions { id: Some("query".into()), ..options.clone() };
         let mut table = Opened::new(path, &hints, &[])?.finish()?;
         let is_list = table.names.len() == 1;
-        if wanted && !is_list && molecules::smiles_column(&table, &options)?.is_some() {
+        let may_be_molecules = wanted && !is_list && table.position("query").is_none();
+        if may_be_molecules && molecules::smiles_column(&table, &options)?.is_some() {
             return Ok(Queries::Molecules(read(path, &options, None)?.into()));
         }
         let named = table.find("", None, &usual)?;
@@ -66,11 +63,14 @@ pub fn read_queries(path: &Path, wanted: bool) -> Result<Queries> {
     Ok(Queries::Texts(texts))
 }
 
-/// The lines that are not blank, trimmed.
+/// The lines that are not blank, less the quotes and the empty cells that a spreadsheet adds.
 fn lines(path: &Path) -> Result<Vec<String>> {
     let (mut lines, mut all) = (Lines::open(path)?, Vec::new());
     while let Some((_, line)) = lines.next()? {
-        all.extend(Some(line.trim()).filter(|line| !line.is_empty()).map(String::from));
+        let line = line.trim_end_matches([',', ';', '\t', ' ']).trim();
+        let quoted = line.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        let line = quoted.map_or_else(|| line.into(), |text| text.replace("\"\"", "\""));
+        all.extend((!line.is_empty()).then_some(line));
     }
     Ok(all)
 }

@@ -84,7 +84,8 @@ fn a_batch_answers_what_it_can() {
     let sandbox = trained(MOLECULES);
     sandbox.write("list.txt", "\u{feff}007\r\n\r\nno such, thing\r\nOCC \r\n");
     sandbox.write("list.csv", "query,note\n007,a\n\"no such, thing\",b\nOCC,c\n");
-    for file in ["list.txt", "list.csv"] {
+    sandbox.write("column.csv", "ID,\n007,\n\"no such, thing\",\n,\nOCC,\n");
+    for file in ["list.txt", "list.csv", "column.csv"] {
         let answers = found(&sandbox, &format!("--queries {file}"));
         assert_eq!(texts(&answers, "query"), ["007", "no such, thing", "OCC"]);
         assert_eq!(answers[0]["neighbours"], Value::from(found(&sandbox, "007")));
@@ -97,6 +98,8 @@ fn a_batch_answers_what_it_can() {
         assert_eq!(texts(&answers, "query"), ["mine", "broken"]);
         assert!(answers[0]["neighbours"][0]["id"] == "ethanol" && answers[1]["error"].is_string());
     }
+    sandbox.write("mixed.csv", "query,note\nCCCO,a\nCCCN,b\nwater,c\n");
+    assert!(found(&sandbox, "--queries mixed.csv").iter().all(|answer| answer["error"].is_null()));
     sandbox.write("wrong.txt", "gin\ntonic\n");
     sandbox.fail("similar out --queries wrong.txt", 2, "no query has an answer");
 }
