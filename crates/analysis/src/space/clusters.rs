@@ -16,6 +16,8 @@ const RESTARTS: u64 = 3;
 const TRIAL_ROWS: usize = 6000;
 const TRIAL_WIDTH: usize = 48;
 const SILHOUETTE_ROWS: usize = 1200;
+/// More clusters say more, so they win unless they score this much lower than the best.
+const TOLERANCE: f64 = 0.01;
 /// Vectors that differ by this share of their length may differ only by rounding.
 const ROUNDING: f32 = 1e-5;
 const PERCENTILES: usize = 101;
@@ -145,6 +147,7 @@ fn best_groups(vectors: Matrix, seed: u64) -> Vec<usize> {
     };
     let counts = COUNTS.par_iter().filter(|&&count| count * count <= vectors.rows());
     let trials: Vec<_> = counts.filter_map(trial).collect();
-    let chosen = trials.into_iter().min_by(|a, b| b.0.total_cmp(&a.0));
+    let best = trials.iter().fold(0.0, |best, trial| trial.0.max(best));
+    let chosen = trials.into_iter().rfind(|trial| trial.0 >= best - TOLERANCE);
     chosen.map_or_else(|| vec![0; vectors.rows()], |trial| trial.1)
 }

@@ -24,7 +24,8 @@ pub struct Map {
     /// named by its row among the vectors, not by its place in `items`.
     pub neighbours: Vec<Vec<Neighbour>>,
     /// Whether the neighbours are sure to be the nearest. If many wide vectors make that too slow,
-    /// they are the nearest of 50 that principal components suggest. Distances are always exact.
+    /// they are the nearest of those that principal components suggest and of their neighbours.
+    /// Distances are always exact.
     pub is_exact: bool,
 }
 
@@ -44,22 +45,37 @@ impl Map {
         let (searched, searched_width) =
             if is_exact { (&values, width) } else { (&components, narrow) };
         let mut near = search(searched, searched, searched_width, CANDIDATES + 1);
-        near.par_iter_mut().enumerate().for_each(|(own, near)| {
-            near.retain(|other| other.item != own);
-            if !is_exact {
-                for other in near.iter_mut() {
-                    other.distance =
-                        squared_distance(vectors.row(own), vectors.row(other.item)).sqrt();
-                }
-                near.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.item.cmp(&b.item)));
-            }
-        });
+        (0..).zip(&mut near).for_each(|(own, near)| near.retain(|other| other.item != own));
+        if !is_exact {
+            near = improved(vectors, &improved(vectors, &near, 0), Self::NEIGHBOURS);
+        }
         let points = framed(pacmap(&components, narrow, &near, seed));
         let by_row = |other: &Neighbour| Neighbour { item: items[other.item], ..*other };
         let first =
             |near: &Vec<Neighbour>| near.iter().take(Self::NEIGHBOURS).map(by_row).collect();
         Self { neighbours: near.iter().map(first).collect(), items, points, is_exact }
     }
+}
+
+/// Each row's nearest, by true distance, among its `near` rows and the first `reach` of those of
+/// its own first `reach`.
+fn improved(vectors: Matrix, near: &[Vec<Neighbour>], reach: usize) -> Vec<Vec<Neighbour>> {
+    let of_row = |own: usize| {
+        let further =
+            near[own].iter().take(reach).flat_map(|other| near[other.item].iter().take(reach));
+        let mut items = Vec::from_iter(near[own].iter().chain(further).map(|other| other.item));
+        items.sort_unstable();
+        items.dedup();
+        let measure = |item| Neighbour {
+            item,
+            distance: squared_distance(vectors.row(own), vectors.row(item)).sqrt(),
+        };
+        let mut all = Vec::from_iter(items.into_iter().filter(|&item| item != own).map(measure));
+        all.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        all.truncate(CANDIDATES);
+        all
+    };
+    (0..near.len()).into_par_iter().map(of_row).collect()
 }
 
 /// The points, centred in the unit square.
@@ -73,4 +89,17 @@ fn framed(points: Vec<[f32; 2]>) -> Vec<[f32; 2]> {
         (0.5 + (value - (low + high) / 2.0) / side).clamp(0.0, 1.0)
     };
     points.into_iter().map(|point| [place(point[0], x), place(point[1], y)]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_neighbours_neighbour_is_found() {
+        let vectors = Matrix::new("z", &[0.0, 1.0, 5.0], 1).unwrap();
+        let guesses = [2, 2, 1].map(|item| vec![Neighbour { item, distance: 0.0 }]);
+        let wanted = [(1, 1.0), (2, 5.0)].map(|(item, distance)| Neighbour { item, distance });
+        assert_eq!(improved(vectors, &guesses, 1)[0], wanted);
+    }
 }
