@@ -147,6 +147,26 @@ fn a_network_has_motifs_around_its_nodes() {
 }
 
 #[test]
+fn shapes_have_names() {
+    for (name, directed, edges) in [
+        ("house with 1 more attached", false, "01 12 23 30 04 14 25"),
+        ("mesh of 5 nodes and 6 links", false, "02 03 04 12 13 14"),
+        ("clique of 4 nodes", false, "01 02 03 12 13 23"),
+        ("tree of 5 nodes", false, "01 12 13 34"),
+        ("triangle (a one-way loop)", true, "01 12 20"),
+        ("triangle", true, "01 12 02"),
+        ("triangle (1 two-way)", true, "01 10 12 20"),
+        ("path of 3 nodes (→←)", true, "01 21"),
+        ("star with 3 leaves (2 in, 1 out)", true, "10 20 03"),
+    ] {
+        let edge = |ends: &str| [0, 1].map(|at| u32::from(ends.as_bytes()[at] - b'0'));
+        let mut graphs = Graphs::new(directed);
+        (0..2).for_each(|_| graphs.push(6, edges.split(' ').map(edge)));
+        assert_eq!(counts(&all_kept(&Dataset::new(Level::Graph, graphs))), [(name, 2)]);
+    }
+}
+
+#[test]
 fn written_smiles_read_back_as_the_same_molecules() {
     let smiles = "CC(=O)Oc1ccccc1C(=O)O [Na+].CC(=O)[O-] c1cc[nH]c1 Cn1cnc2c1c(=O)n(C)c(=O)n2C [CH3] \
         c1ccccc1-c1ccsc1 C12C3C4C1C5C2C3C45 OS(=O)(=O)C#N [NH3]->[Pt](Cl)Cl c1cc[se]c1 [H][H] [Fe+3]";
