@@ -31,10 +31,9 @@ pub struct Demo {
 /// `folder`.
 pub fn demo(folder: &Path, seed: u64, force: bool, observer: &dyn Observer) -> Result<Demo> {
     let mut data = GenerateJob { force, ..GenerateJob::new("ba2motifs", folder.join("ba2motifs")) };
-    (data.options.size, data.options.seed) = (Some(500), seed);
+    data.options.seed = seed;
     generate(&data)?;
-    // Half the published graphs in batches of half the size: as many steps, in half the time.
-    let settings = Settings { seed, batch_size: 128, ..Settings::default() };
+    let settings = Settings { seed, ..Settings::default() };
     let job = EmbedJob { force, ..EmbedJob::train(&data.output, folder.join("embed"), settings) };
     let (embedded, embedding_report) = (embed(&job, observer)?, job.output.join(REPORT));
 

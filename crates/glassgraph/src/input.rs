@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use glassgraph_data::words::counted;
 use glassgraph_data::{Categories, Dataset, Labels, Level, ReadOptions};
-use glassgraph_models::{Method, Settings};
+use glassgraph_models::Settings;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::{Error, Result};
 
@@ -64,15 +65,13 @@ pub fn read_config<T: DeserializeOwned>(path: &Path) -> Result<T> {
     toml::from_str(&text).map_err(|cause| Error::in_file(path, cause.to_string().trim_end()))
 }
 
-/// A method's own settings, but for those that a TOML file changes. Without a `method`, it is the
-/// one that the file names.
-pub fn read_settings(method: Option<Method>, config: Option<&Path>) -> Result<Settings> {
-    let Some(path) = config else { return Ok(method.unwrap_or_default().settings()) };
+/// The default settings, but for those that a TOML file changes, and then those in `flags`, which
+/// are laid out likewise.
+pub fn read_settings(config: Option<&Path>, flags: Value) -> Result<Settings> {
+    let Some(path) = config else { return Ok(Settings::from_changes(&[flags])?) };
     // Read as settings first, so that a fault is shown on its line.
-    let written: Settings = read_config(path)?;
-    written.check().map_err(|cause| Error::in_file(path, cause))?;
-    let method = method.unwrap_or(written.method);
-    Ok(Settings { method, ..method.settings().with(&read_config(path)?)? })
+    read_config::<Settings>(path)?.check().map_err(|cause| Error::in_file(path, cause))?;
+    Ok(Settings::from_changes(&[read_config(path)?, flags])?)
 }
 
 /// The labels, if they are classes.

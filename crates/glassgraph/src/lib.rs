@@ -15,7 +15,7 @@
 //!
 //! let settings = Settings { epochs: 2, ..Settings::default() };
 //! let run = embed(&EmbedJob::train(&data, &out, settings), &Silent)?;
-//! assert_eq!(run.embedding.vectors.len(), 20 * 64);
+//! assert_eq!(run.embedding.vectors.len(), 20 * 512);
 //! assert!(out.join("embeddings.csv").exists());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

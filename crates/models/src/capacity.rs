@@ -1,11 +1,11 @@
 //! The memory that training needs.
 
-use glassgraph_data::Inputs;
+use glassgraph_data::{Inputs, Level};
 
-use crate::{Error, Method, Pairs, Result, SelectorMode, Settings};
+use crate::{Error, Method, Pairs, Preset, Result, SelectorMode, Settings};
 
 /// Refuses data whose largest batch would not fit.
-pub(crate) fn check(inputs: &Inputs, settings: &Settings) -> Result<()> {
+pub(crate) fn check(inputs: &Inputs, level: Level, settings: &Settings) -> Result<()> {
     let graphs = inputs.graphs;
     let largest = (0..graphs.len()).map(|graph| graphs.node_range(graph).len()).max().unwrap_or(0);
     let usual = settings.batch_nodes.min(settings.batch_size * largest);
@@ -33,6 +33,13 @@ pub(crate) fn check(inputs: &Inputs, settings: &Settings) -> Result<()> {
         // Gated features are dense, and their selector has 4 · width² weights, with Adam's state.
         let width = inputs.nodes.width() as f64;
         values += 30.0 * nodes * width + 20.0 * width * width;
+    }
+    if settings.preset == Preset::Default {
+        values = match level {
+            Level::Graph => (8.0 * settings.affinity.patterns as f64 + 1000.0) * largest as f64,
+            Level::Node => 7.0 * settings.dim as f64 * nodes,
+        } + 20.0 * edges
+            + 4.0 * (inputs.nodes.width() * settings.dim) as f64;
     }
     let gigabytes = values * 4.0 / 1e9;
     if gigabytes > settings.memory_gb {

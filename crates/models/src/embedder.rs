@@ -1,11 +1,14 @@
+use std::borrow::Cow;
+
 use burn::module::Module;
 use burn::tensor::{Device, Tensor};
 use glassgraph_data::{Encoding, Inputs, Level};
-use glassgraph_nn::{Batch, BatchLimits, Gin, GinInput, Pass, View, column, matrix, to_vec};
+use glassgraph_nn::{Batch, BatchLimits, Pass, matrix, to_vec};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::networks::Network;
+use crate::affinity::{Directions, Fitting};
+use crate::networks::{Encoded, Network, Prepared};
 use crate::store::{self, Arrays};
 use crate::{Error, Result, Settings};
 
@@ -13,7 +16,7 @@ const KIND: &str = "embedder";
 const CENTRES: &str = "clusters.centres";
 const PERCENTILES: &str = "clusters.percentiles";
 /// Small enough that a batch stays in one core's cache.
-const INFERENCE_BATCH: BatchLimits = BatchLimits { graphs: 1024, nodes: 1500 };
+pub(crate) const INFERENCE_BATCH: BatchLimits = BatchLimits { graphs: 1024, nodes: 1500 };
 
 /// A trained model that embeds and explains graphs.
 #[derive(Clone, Debug)]
@@ -67,28 +70,6 @@ pub struct FeatureImportance {
     pub nodes: usize,
 }
 
-/// A batch that the encoder has read, ready to be encoded under any number of gates.
-pub(crate) struct Prepared<'a> {
-    encoder: &'a Gin,
-    input: GinInput,
-    device: Device,
-}
-
-impl Prepared<'_> {
-    /// As [`Embedder::encode`], with a gate per edge of the batch: `[nodes, dim]`.
-    pub(crate) fn encode(&self, gates: Option<&[f32]>) -> Tensor<2> {
-        let view = if gates.is_some() { View::Positive } else { View::Raw };
-        let gates = gates.filter(|gates| !gates.is_empty());
-        let gates = gates.map(|gates| column(gates.into(), &self.device));
-        self.encoder.forward(&self.input, gates, view, &mut Pass::Inference)
-    }
-
-    /// The same under gates, `[edges, 1]`, whose gradient may be asked for.
-    pub(crate) fn under(&self, gates: Tensor<2>) -> Tensor<2> {
-        self.encoder.forward(&self.input, Some(gates), View::Positive, &mut Pass::Inference)
-    }
-}
-
 impl Embedder {
     /// The settings that it was trained with.
     pub fn settings(&self) -> &Settings {
@@ -108,9 +89,8 @@ impl Embedder {
     /// Embeds and explains what [`Embedder::encoding`] has encoded.
     pub fn embed(&self, inputs: &Inputs) -> Result<Embedding> {
         let (vectors, scores): (Vec<_>, Vec<_>) = self
-            .each_batch(inputs, |batch, scores, mut layers| {
-                let last = layers.pop().expect("an encoder has layers");
-                (self.items(batch, last), scores.map(to_vec).unwrap_or_default())
+            .each_batch(inputs, false, |scores, encoded| {
+                (to_vec(encoded.items), scores.map(to_vec).unwrap_or_default())
             })
             .into_iter()
             .unzip();
@@ -124,33 +104,38 @@ impl Embedder {
     /// Each encoder layer's output in the pass that makes the vectors, with a row per node.
     pub fn layers(&self, inputs: &Inputs) -> Vec<Vec<f32>> {
         let mut all = vec![Vec::new(); self.settings().layers];
-        for layers in self.each_batch(inputs, |_, _, layers| layers) {
+        for layers in self.each_batch(inputs, true, |_, encoded| encoded.layers) {
             all.iter_mut().zip(layers).for_each(|(all, layer)| all.extend(to_vec(layer)));
         }
         all
     }
 
-    /// The encoder's last layer, with a row per node. Given a gate for each edge, this is the pass
-    /// over the weighted graph, with those in place of the scores; given none, it is the raw pass.
+    /// The vectors with a gate for each edge in place of its score or, given none, of the raw graph.
     ///
     /// # Panics
     /// If there is not one gate for each edge.
     pub fn encode(&self, inputs: &Inputs, gates: Option<&[f32]>) -> Vec<f32> {
-        let all = inputs.graphs;
+        let (all, inputs) = (inputs.graphs, &self.read(inputs));
         assert!(gates.is_none_or(|gates| gates.len() == all.edges().len()));
         let encode = |graphs: &Vec<usize>| {
             let edges =
                 all.edge_range(graphs[0]).start..all.edge_range(graphs[graphs.len() - 1]).end;
-            let prepared = self.prepare(&Batch::new(inputs, graphs, &Device::flex()));
-            to_vec(prepared.encode(gates.map(|gates| &gates[edges])))
+            let batch = Batch::new(inputs, graphs, &Device::flex());
+            to_vec(self.prepare(&batch).encode(gates.map(|gates| &gates[edges])).items)
         };
         INFERENCE_BATCH.cut(all, 0..all.len()).par_iter().map(encode).collect::<Vec<_>>().concat()
     }
 
-    /// Does the part of [`Embedder::encode`] that no gate affects.
-    pub(crate) fn prepare(&self, batch: &Batch) -> Prepared<'_> {
-        let (encoder, input) = self.network.read(batch);
-        Prepared { encoder, input, device: batch.device.clone() }
+    /// The inputs as the network takes them, in batches or in pieces.
+    pub(crate) fn read<'a>(&self, inputs: &'a Inputs<'a>) -> Cow<'a, Inputs<'a>> {
+        match &self.network {
+            Network::Affinity(network) => Cow::Owned(network.read(inputs, &self.description)),
+            _ => Cow::Borrowed(inputs),
+        }
+    }
+
+    pub(crate) fn prepare<'a>(&'a self, batch: &'a Batch) -> Prepared<'a> {
+        self.network.prepare(batch, self.level())
     }
 
     /// The names of the classes that it predicts; none, unless it is supervised.
@@ -191,36 +176,35 @@ impl Embedder {
         Some(self.encoding().node_feature_names().into_iter().enumerate().map(feature).collect())
     }
 
-    /// This model as it was before training.
+    /// This model with random weights. The default recipe still takes its scales from `inputs`,
+    /// and its mean score from the settings, since it would be too easy to beat without.
     #[must_use]
-    pub fn untrained(&self) -> Self {
-        Self {
-            network: Network::new(&self.description).valid(),
-            description: self.description.clone(),
-            clusters: None,
+    pub fn untrained(&self, inputs: &Inputs) -> Self {
+        let (description, mut network) =
+            (&self.description, Network::new(&self.description).valid());
+        if let Network::Affinity(network) = &mut network {
+            let graphs = &Vec::from_iter(0..inputs.graphs.len());
+            let fitting = Fitting { description, graphs, directions: Directions::Random };
+            let read = network.begin(inputs, fitting);
+            network.finish(&read, fitting);
         }
+        Self { network, description: description.clone(), clusters: None }
     }
 
     fn each_batch<T: Send>(
         &self,
         inputs: &Inputs,
-        take: impl Fn(&Batch, Option<Tensor<2>>, Vec<Tensor<2>>) -> T + Sync,
+        all_layers: bool,
+        take: impl Fn(Option<Tensor<2>>, Encoded) -> T + Sync,
     ) -> Vec<T> {
+        let inputs = &self.read(inputs);
         let batches = INFERENCE_BATCH.cut(inputs.graphs, 0..inputs.graphs.len());
         let explain = |graphs: &Vec<usize>| {
             let batch = Batch::new(inputs, graphs, &Device::flex());
-            let (scores, layers) = self.network.explain(&batch);
-            take(&batch, scores, layers)
+            let (scores, encoded) = self.network.explain(&batch, self.level(), all_layers);
+            take(scores, encoded)
         };
         batches.par_iter().map(explain).collect()
-    }
-
-    /// A row per item, from a row per node.
-    fn items(&self, batch: &Batch, h: Tensor<2>) -> Vec<f32> {
-        to_vec(match self.level() {
-            Level::Graph => batch.pool(h),
-            Level::Node => h,
-        })
     }
 
     /// The content of a model file.
@@ -237,6 +221,10 @@ impl Embedder {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let (description, arrays) = store::open::<Description>(KIND, bytes)?;
         description.settings.check().map_err(store::damaged)?;
+        let Settings { dim, layers, keep, .. } = &description.settings;
+        if *dim == 0 || *layers == 0 || keep.end == 0.0 {
+            return Err(store::damaged("its settings are incomplete"));
+        }
         let clusters = (arrays.rows(CENTRES).zip(arrays.rows(PERCENTILES)))
             .map(|(centres, percentiles)| ClusterRows { centres, percentiles });
         let network = arrays.fill(Network::new(&description))?.valid();

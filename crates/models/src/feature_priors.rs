@@ -10,13 +10,17 @@ use crate::Keep;
 
 /// A prior for each node feature, from the nodes of these graphs.
 pub(crate) fn feature_priors(inputs: &Inputs, graphs: &[usize], keep: &Keep) -> Vec<f32> {
+    let prior =
+        |evidence| keep.unrelated_features + (keep.features - keep.unrelated_features) * evidence;
+    relatedness(inputs, graphs).into_iter().map(prior).collect()
+}
+
+/// For each node feature, from 0 if it is no more related to these graphs than by chance, to 1.
+pub(crate) fn relatedness(inputs: &Inputs, graphs: &[usize]) -> Vec<f32> {
     // The largest of this many scores by chance, and one more.
     let chance = (2.0 * (inputs.nodes.width() as f64 + 1.0).ln()).sqrt() + 1.0;
-    let prior = |score: Option<f64>| {
-        let evidence = score.map_or(1.0, |score| ((score - chance) / 2.0).clamp(0.0, 1.0)) as f32;
-        keep.unrelated_features + (keep.features - keep.unrelated_features) * evidence
-    };
-    relations(inputs, graphs).into_iter().map(prior).collect()
+    let evidence = |score: f64| ((score - chance) / 2.0).clamp(0.0, 1.0) as f32;
+    relations(inputs, graphs).into_iter().map(|score| score.map_or(1.0, evidence)).collect()
 }
 
 /// For each feature that varies, its strongest correlation with any column of the nodes'

@@ -8,8 +8,8 @@ use glassgraph_nn::{Batch, Noise, column, matrix, to_vec};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::embedder::Prepared;
 use crate::field::{Field, excerpt, push_piece};
+use crate::networks::Prepared;
 use crate::{Embedder, Error, Result};
 
 /// Measuring one influence takes a pass over the field. So many edges may be passed over in all,
@@ -53,6 +53,7 @@ impl Embedder {
             return Err(Error::Unsuitable(format!("node {node} has no vector of its own")));
         }
         // A score rests on the raw pass at both ends, which reaches as far again.
+        let inputs = &self.read(inputs);
         let (links, depth) = (Incidence::new(inputs.graphs), self.settings().layers);
         let [field, wider] = [depth, 2 * depth].map(|depth| Field::new(&links, node, depth));
         let [graph, wider_graph] = [&field, &wider].map(|Field { nodes, edges, .. }| {
@@ -60,12 +61,15 @@ impl Embedder {
             push_piece(&mut graph, inputs.graphs, nodes, edges);
             graph
         });
-        let around = self.embed(&excerpt(&wider_graph, inputs, &wider.nodes, &wider.edges))?;
-        let score = |edge| around.scores[wider.edges.partition_point(|other| other < edge)];
+        let batch = |inputs| Batch::new(&inputs, &[0], &Device::flex());
+        let around = batch(excerpt(&wider_graph, inputs, &wider.nodes, &wider.edges));
+        let around =
+            self.network.explain(&around, Level::Node, false).0.map(to_vec).unwrap_or_default();
+        let score = |edge| around[wider.edges.partition_point(|other| other < edge)];
         let scores: Vec<f32> = field.edges.iter().map(score).collect();
 
-        let near = excerpt(&graph, inputs, &field.nodes, &field.edges);
-        let trials = Trials::new(self.prepare(&Batch::new(&near, &[0], &Device::flex())), &scores);
+        let near = batch(excerpt(&graph, inputs, &field.nodes, &field.edges));
+        let trials = Trials::new(self.prepare(&near), &scores);
         let every: Vec<usize> = (0..scores.len()).collect();
         let own = Incidence::new(&graph);
         let edges_of = |node| {
@@ -111,14 +115,14 @@ struct Trials<'a> {
 
 impl<'a> Trials<'a> {
     fn new(prepared: Prepared<'a>, scores: &'a [f32]) -> Self {
-        let vector = to_vec(prepared.encode(Some(scores)).narrow(0, 0, 1));
+        let vector = to_vec(prepared.firsts(prepared.gates(scores)));
         Self { prepared, scores, vector, slopes: OnceLock::new() }
     }
 
     fn movement(&self, closed: &[usize]) -> f64 {
         let mut gates = self.scores.to_vec();
         closed.iter().for_each(|&edge| gates[edge] = 0.0);
-        let moved = to_vec(self.prepared.encode(Some(&gates)).narrow(0, 0, 1));
+        let moved = to_vec(self.prepared.firsts(self.prepared.gates(&gates)));
         moved.iter().zip(&self.vector).map(|(a, b)| f64::from(a - b).powi(2)).sum::<f64>().sqrt()
     }
 
@@ -135,7 +139,7 @@ impl<'a> Trials<'a> {
         let direction =
             matrix(Noise::new(direction).normal().take(dim).collect(), [1, dim], &device);
         let gates = column(self.scores.into(), &device).require_grad();
-        let projection = (self.prepared.under(gates.clone()).narrow(0, 0, 1) * direction).sum();
+        let projection = (self.prepared.firsts(Some(gates.clone())) * direction).sum();
         let gradient = gates.grad(&projection.backward()).expect("the vector depends on the gates");
         to_vec(gradient * gates.without_autodiff())
     }

@@ -22,6 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod affinity;
 mod capacity;
 mod classifier;
 mod deletion;
@@ -52,7 +53,7 @@ pub use influence::{Explanation, Influence};
 pub use method::Method;
 pub use methods::{Losses, Term};
 pub use settings::{
-    AugmenterSettings, Keep, LossWeights, Pairs, Preset, Reduction, SelectorMode, SelectorSettings,
-    Settings,
+    AffinitySettings, AugmenterSettings, Keep, LossWeights, Pairs, Preset, Reduction, SelectorMode,
+    SelectorSettings, Settings,
 };
 pub use trainer::{Examples, Trainer};

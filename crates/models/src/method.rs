@@ -6,7 +6,7 @@ use glassgraph_data::Level;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{Error, Result, Settings};
+use crate::{Error, Preset, Result, Settings};
 
 /// A way to train an [`Embedder`](crate::Embedder).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ impl Method {
 
     /// Its settings in the INGENIOUS paper.
     pub fn settings(self) -> Settings {
-        let mut settings = Settings { method: self, ..Settings::default() };
+        let mut settings = Settings { method: self, ..Settings::paper() };
         let loss = &mut settings.loss;
         match self {
             Self::Ingenious => {}
@@ -61,8 +61,13 @@ impl Method {
                  for its nodes, pass --method ingenious or --method gsat"
             )));
         }
-        let gated = !self.has_augmenter();
+        let (gated, paper) = (!self.has_augmenter(), settings.preset == Preset::Paper);
         let uses = [
+            (paper, "method feature_gates dropout batch_norm_switch batch_nodes loss augmenter"),
+            (paper, "selector.dropout selector.temperature keep.start keep.step keep.every"),
+            (paper, "keep.features keep.unrelated_features"),
+            (!paper, "affinity"),
+            (level == Level::Graph, "affinity.patterns"),
             (gated, "selector batch_norm_switch feature_gates keep loss.info loss.feature_info"),
             (gated, "loss.watchman loss.watchman_pairs"),
             (self == Self::Ingenious, "loss.negative loss.negative_reduction"),
@@ -71,7 +76,8 @@ impl Method {
             (self == Self::AdGcl, "loss.dropped"),
             (self == Self::Mega, "loss.redundancy augmenter.gate_scale augmenter.look_ahead"),
         ];
-        let (given, usual) = (json!(settings), json!(self.settings()));
+        let usual = json!(if paper { self.settings() } else { Settings::default() });
+        let given = json!(settings);
         let is_changed = |name: &&str| {
             let path = format!("/{}", name.replace('.', "/"));
             given.pointer(&path) != usual.pointer(&path)
@@ -79,7 +85,12 @@ impl Method {
         let mut unused =
             uses.iter().filter(|(used, _)| !used).flat_map(|(_, names)| names.split(' '));
         match unused.find(is_changed) {
-            Some(name) => Err(Error::Unsuitable(format!("`{name}` does not apply to {self}"))),
+            Some(name) => Err(Error::Unsuitable(match name {
+                "affinity.patterns" => format!("`{name}` does not apply to a network"),
+                "affinity" => format!("`{name}` applies only to the default preset"),
+                _ if paper => format!("`{name}` does not apply to {self}"),
+                _ => format!("`{name}` does not apply to the default preset; pass --preset paper"),
+            })),
             None => Ok(()),
         }
     }

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use crate::error::require;
 use crate::{Error, Method, Result};
 
-/// How an embedder is built and trained. The defaults are those of INGENIOUS under
-/// [`Preset::Paper`]; for another method, start from [`Method::settings`].
+/// How an embedder is built and trained. The defaults are those of [`Preset::Default`]; for a
+/// method as published, start from [`Method::settings`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
@@ -17,17 +17,18 @@ pub struct Settings {
     pub preset: Preset,
     /// Fixes the first weights, the order of the graphs and all noise.
     pub seed: u64,
-    /// Passes over the data. The last one's weights are kept.
+    /// Passes over the data; in the default recipe, rounds of 20 steps. The last one is kept.
     pub epochs: usize,
-    /// The width of the encoder, and so of the vectors.
+    /// The width of the vectors. With 0 it follows from the recipe and the level.
     pub dim: usize,
-    /// The depth of the encoder.
+    /// The depth of the encoder, likewise.
     pub layers: usize,
     /// The encoder's dropout.
     pub dropout: f32,
     /// Whether raw, positive and negative views keep batch-norm statistics of their own.
     pub batch_norm_switch: bool,
-    /// The most graphs in a batch or, on a network, the nodes that a step contrasts.
+    /// The most graphs in a batch or, on a network, the nodes that a step contrasts. In the
+    /// default recipe, the most edges in a step.
     pub batch_size: usize,
     /// The most nodes in a batch of graphs.
     pub batch_nodes: usize,
@@ -39,13 +40,15 @@ pub struct Settings {
     pub memory_gb: f64,
     /// Whether each feature of each node passes through a learnt gate, as edges do.
     pub feature_gates: bool,
+    /// The default recipe.
+    pub affinity: AffinitySettings,
     /// The network that gates the edges, in INGENIOUS and GSAT.
     pub selector: SelectorSettings,
     /// The network that gates the edges, in AD-GCL and MEGA.
     pub augmenter: AugmenterSettings,
     /// The losses.
     pub loss: LossWeights,
-    /// The prior of the information loss.
+    /// The share of the edges to keep.
     pub keep: Keep,
 }
 
@@ -53,10 +56,32 @@ pub struct Settings {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Preset {
-    /// INGENIOUS as published, with a live negative loss and a correctly paired watchman.
+    /// Edges are scored by the affinity of their ends, and the vectors are made through those scores.
     #[default]
-    #[serde(alias = "default")]
+    Default,
+    /// INGENIOUS as published, with a live negative loss and a correctly paired watchman. The
+    /// other methods have no other recipe.
     Paper,
+}
+
+/// What is particular to [`Preset::Default`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AffinitySettings {
+    /// How much more an edge is worth for joining rare kinds of node; 0 for no more.
+    pub rarity: f32,
+    /// The deviation of the scores' logits: the higher, the nearer scores are to 0 and 1.
+    pub sharpness: f32,
+    /// Whether a node's profile counts the short rings through it.
+    pub rings: bool,
+    /// The patterns that each layer counts in a graph.
+    pub patterns: usize,
+}
+
+impl Default for AffinitySettings {
+    fn default() -> Self {
+        Self { rarity: 0.5, sharpness: 2.0, rings: true, patterns: 512 }
+    }
 }
 
 /// The network that gates the edges.
@@ -145,7 +170,8 @@ pub enum Reduction {
 pub struct Keep {
     /// Its first value.
     pub start: f32,
-    /// Its last value.
+    /// Its last value. In the default recipe, the mean score. With 0 it follows from the
+    /// recipe and the level.
     pub end: f32,
     /// The size of a step.
     pub step: f32,
@@ -166,24 +192,14 @@ impl Keep {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            method: Method::Ingenious,
-            preset: Preset::Paper,
-            seed: 0,
-            epochs: 150,
-            dim: 64,
-            layers: 3,
-            dropout: 0.3,
-            batch_norm_switch: true,
-            batch_size: 256,
-            batch_nodes: 20_000,
-            learning_rate: 1e-3,
-            weight_decay: 3e-6,
-            memory_gb: 8.0,
-            feature_gates: false,
-            selector: SelectorSettings::default(),
-            augmenter: AugmenterSettings::default(),
-            loss: LossWeights::default(),
-            keep: Keep::default(),
+            preset: Preset::Default,
+            epochs: 30,
+            dim: 0,
+            layers: 0,
+            batch_size: 1024,
+            learning_rate: 1e-2,
+            keep: Keep { end: 0.0, ..Keep::default() },
+            ..Self::paper()
         }
     }
 }
@@ -224,6 +240,44 @@ impl Default for Keep {
 }
 
 impl Settings {
+    /// Those of INGENIOUS in its paper.
+    pub(crate) fn paper() -> Self {
+        Self {
+            method: Method::Ingenious,
+            preset: Preset::Paper,
+            seed: 0,
+            epochs: 150,
+            dim: 64,
+            layers: 3,
+            dropout: 0.3,
+            batch_norm_switch: true,
+            batch_size: 256,
+            batch_nodes: 20_000,
+            learning_rate: 1e-3,
+            weight_decay: 3e-6,
+            memory_gb: 8.0,
+            feature_gates: false,
+            affinity: AffinitySettings::default(),
+            selector: SelectorSettings::default(),
+            augmenter: AugmenterSettings::default(),
+            loss: LossWeights::default(),
+            keep: Keep::default(),
+        }
+    }
+
+    /// The defaults of the method and the preset that `changes` name, under each of them in turn.
+    /// Feature gates and the other methods come from papers, so they imply that preset.
+    pub fn from_changes(changes: &[Value]) -> Result<Self> {
+        let under = |start: Self| changes.iter().try_fold(start, |all, change| all.with(change));
+        let Self { method, preset, feature_gates, .. } = under(Self::default())?;
+        let names_preset = changes.iter().any(|change| change.get("preset").is_some());
+        if method != Method::Ingenious || preset == Preset::Paper || feature_gates && !names_preset
+        {
+            return Ok(Self { preset: Preset::Paper, ..under(method.settings())? });
+        }
+        under(Self::default())
+    }
+
     /// These settings, but for those that `changes` names in the layout of a config file.
     pub fn with(&self, changes: &Value) -> Result<Self> {
         fn overlay(value: &mut Value, changes: &Value) {
@@ -242,14 +296,17 @@ impl Settings {
     /// Refuses any setting that is out of range.
     pub fn check(&self) -> Result<()> {
         require("epochs", self.epochs, 0..=1_000_000)?;
-        require("dim", self.dim, 1..=2048)?;
-        require("layers", self.layers, 1..=32)?;
+        require("dim", self.dim, 0..=2048)?;
+        require("layers", self.layers, 0..=32)?;
         require("dropout", self.dropout, 0.0..=0.95)?;
         require("batch_size", self.batch_size, 2..=65_536)?;
         require("batch_nodes", self.batch_nodes, 1..=100_000_000)?;
         require("learning_rate", self.learning_rate, 0.0..=1e3)?;
         require("weight_decay", self.weight_decay, 0.0..=1.0)?;
         require("memory_gb", self.memory_gb, 0.0..=1e6)?;
+        require("affinity.rarity", self.affinity.rarity, 0.0..=2.0)?;
+        require("affinity.sharpness", self.affinity.sharpness, 0.0..=100.0)?;
+        require("affinity.patterns", self.affinity.patterns, 1..=8192)?;
         require("selector.dropout", self.selector.dropout, 0.0..=0.95)?;
         require("selector.temperature", self.selector.temperature, 0.01..=100.0)?;
         require("loss.contrast", self.loss.contrast, 0.0..=1e6)?;
@@ -267,7 +324,9 @@ impl Settings {
         let lowest = LogPartition::LOWEST_TEMPERATURE;
         require("loss.temperature", self.loss.temperature, lowest..=100.0)?;
         require("keep.start", self.keep.start, 0.001..=0.999)?;
-        require("keep.end", self.keep.end, 0.001..=0.999)?;
+        if self.keep.end != 0.0 {
+            require("keep.end", self.keep.end, 0.001..=0.999)?;
+        }
         require("keep.step", self.keep.step, 0.0..=1.0)?;
         require("keep.every", self.keep.every, 1..=1_000_000)
     }
@@ -276,10 +335,21 @@ impl Settings {
     pub fn resolve(mut self, level: Level) -> Result<Self> {
         self.check()?;
         self.method.admit(&self, level)?;
+        let (dim, layers, keep) = match (self.preset, level) {
+            (Preset::Default, Level::Graph) => (512, 3, 0.3),
+            (Preset::Default, Level::Node) => (256, 6, 0.6),
+            (Preset::Paper, _) => (64, 3, 0.7),
+        };
+        self.keep.end = if self.keep.end == 0.0 { keep } else { self.keep.end };
+        for (value, usual) in [(&mut self.dim, dim), (&mut self.layers, layers)] {
+            *value = if *value == 0 { usual } else { *value };
+        }
         let usual = match level {
             Level::Graph => SelectorMode::Node,
             Level::Node => {
-                self.loss.watchman = 0.0;
+                if self.preset == Preset::Paper {
+                    self.loss.watchman = 0.0;
+                }
                 SelectorMode::Edge
             }
         };

@@ -6,14 +6,15 @@ use glassgraph_data::{Encoding, Inputs, Level};
 use glassgraph_nn::{Batch, BatchLimits, BatchSource, Noise, ShuffledGraphs, WholeNetwork, matrix};
 use serde::{Deserialize, Serialize};
 
+use crate::affinity::{Directions, Fitting, Pairs};
 use crate::embedder::Description;
 use crate::feature_priors::feature_priors;
-use crate::methods::{Step, adgcl, gsat, ingenious, mega};
+use crate::methods::{Step, adgcl, affinity, gsat, ingenious, mega};
 use crate::networks::Network;
 use crate::optimizer::Optimizer;
 use crate::spectrum::{EIGENVALUES, spectra};
 use crate::store::{self, Arrays};
-use crate::{Embedder, Error, Losses, Method, Result, Settings, capacity};
+use crate::{Embedder, Error, Losses, Method, Preset, Result, Settings, capacity};
 
 const KIND: &str = "checkpoint";
 const OPTIMIZER: &str = "optimizer";
@@ -45,6 +46,10 @@ pub struct Trainer<'a> {
     /// A row per graph, if the watchman is on.
     spectra: Option<Vec<[f32; EIGENVALUES]>>,
     feature_priors: Vec<f32>,
+    /// In the default recipe, the inputs as its network reads them, and the graphs that train it.
+    read: Option<(Arc<Inputs<'a>>, Vec<usize>)>,
+    /// In the default recipe, how common each node's kind is.
+    commonness: Vec<f32>,
     position: Position,
     /// The items of each step of this epoch.
     plan: Vec<Vec<usize>>,
@@ -86,7 +91,7 @@ impl<'a> Trainer<'a> {
             Level::Node => inputs.graphs.node_count(),
         };
         let items = examples.checked(count, level, settings.method)?;
-        capacity::check(inputs, &settings)?;
+        capacity::check(inputs, level, &settings)?;
         let (mut classes, mut names) = (None, Vec::new());
         if let Examples::Labelled { items, classes: given } = examples {
             let classes = classes.insert(vec![0; count]);
@@ -94,33 +99,44 @@ impl<'a> Trainer<'a> {
             names = given.into();
         }
 
-        let graphs = if level == Level::Graph { &items[..] } else { &[0] };
-        let priors = settings.feature_gates.then(|| feature_priors(inputs, graphs, &settings.keep));
+        let description = Description { level, settings, encoding, classes: names };
+        let (settings, mut network) = (&description.settings, Network::new(&description));
+        let graphs = if level == Level::Graph { items.clone() } else { vec![0] };
+        let priors =
+            settings.feature_gates.then(|| feature_priors(inputs, &graphs, &settings.keep));
+        let is_watched = settings.preset == Preset::Paper && settings.loss.watchman > 0.0;
 
-        let device = Device::flex();
-        let source: Box<dyn BatchSource> = match level {
-            Level::Graph => {
+        let (device, mut read, mut commonness) = (Device::flex(), None, Vec::new());
+        let source: Box<dyn BatchSource> = match (&mut network, level) {
+            (Network::Affinity(network), _) => {
+                let directions = Directions::Learnt;
+                let fitting = Fitting { description: &description, graphs: &graphs, directions };
+                let own = Arc::new(network.begin(inputs, fitting));
+                commonness = network.commonness(inputs, &graphs);
+                let (own, graphs) = read.insert((own, graphs));
+                Box::new(Pairs::new(own.clone(), graphs, settings.batch_size))
+            }
+            (_, Level::Graph) => {
                 let limits =
                     BatchLimits { graphs: settings.batch_size, nodes: settings.batch_nodes };
-                Box::new(ShuffledGraphs { inputs, graphs: items, limits, device })
+                Box::new(ShuffledGraphs { inputs, graphs, limits, device })
             }
-            Level::Node => {
+            (_, Level::Node) => {
                 // Only contrast, whose cost is quadratic, needs a sample.
                 let sample = if classes.is_some() { count } else { settings.batch_size };
                 Box::new(WholeNetwork::new(inputs, items, sample, &device))
             }
         };
-        let spectra = (settings.loss.watchman > 0.0).then(|| spectra(inputs.graphs));
-        let optimizer = Optimizer::new(settings.learning_rate, settings.weight_decay);
-        let description = Description { level, settings, encoding, classes: names };
         Ok(Self {
-            network: Network::new(&description),
+            network,
+            optimizer: Optimizer::new(settings.learning_rate, settings.weight_decay),
             description,
-            optimizer,
             source,
             classes,
-            spectra,
+            spectra: is_watched.then(|| spectra(inputs.graphs)),
             feature_priors: priors.unwrap_or_default(),
+            read,
+            commonness,
             position: Position::default(),
             plan: vec![],
             ready: None,
@@ -173,6 +189,9 @@ impl<'a> Trainer<'a> {
             losses,
         };
         let learn = || match (network, classes) {
+            (Network::Affinity(network), _) => {
+                affinity::step(&mut network.selector, &self.commonness, &mut step)
+            }
             (Network::Gated(network), None) => ingenious::step(network, &mut step),
             (Network::Gated(network), Some(classes)) => gsat::step(network, classes, &mut step),
             // A graph that is left over has no others to be told from.
@@ -197,7 +216,11 @@ impl<'a> Trainer<'a> {
 
     /// The model as it stands. Taking it does not change how training goes on.
     pub fn embedder(&self) -> Embedder {
-        let network = self.network.valid();
+        let mut network = self.network.valid();
+        if let (Network::Affinity(network), Some((read, graphs))) = (&mut network, &self.read) {
+            let (description, directions) = (&self.description, Directions::Learnt);
+            network.finish(read, Fitting { description, graphs, directions });
+        }
         if let Some(gated) = network.gated().filter(|_| self.description.level == Level::Node) {
             gated.freeze_statistics(&self.source.batch(&[]));
         }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use glassgraph_data::{Column, Dataset, Encoding, Features, Graphs, Inputs, Level, Values};
 use glassgraph_models::{
-    Embedder, Embedding, Error, Examples, Method, SelectorMode, Settings, Trainer,
+    Embedder, Embedding, Error, Examples, Method, Preset, SelectorMode, Settings, Trainer,
 };
 
 /// A graph with two features on each node and one on each edge.
@@ -66,17 +66,20 @@ fn settings() -> Settings {
     Settings { epochs: 3, dim: 24, batch_size: 40, ..Settings::default() }
 }
 
-fn with_mode(mode: SelectorMode) -> Settings {
-    let mut settings = settings();
+fn paper() -> Settings {
+    Settings { epochs: 3, dim: 24, batch_size: 40, ..Method::Ingenious.settings() }
+}
+
+fn with_mode(mut settings: Settings, mode: SelectorMode) -> Settings {
     settings.selector.mode = Some(mode);
     settings
 }
 
-/// Each method, and one with feature gates.
-fn all_settings() -> [Settings; 5] {
+/// The default recipe, each method, and one with feature gates.
+fn all_settings() -> [Settings; 6] {
     let of = |method: Method| Settings { epochs: 2, dim: 24, batch_size: 40, ..method.settings() };
     let gated = Settings { feature_gates: true, ..of(Method::Ingenious) };
-    [settings(), gated, of(Method::Gsat), of(Method::AdGcl), of(Method::Mega)]
+    [settings(), paper(), gated, of(Method::Gsat), of(Method::AdGcl), of(Method::Mega)]
 }
 
 /// A supervised method is told whether each item's number is odd.
@@ -120,8 +123,11 @@ fn assert_close(found: &[f32], expected: &[f32]) {
 
 #[test]
 fn a_graph_is_embedded_alike_whatever_its_batch_mates_numbering_and_edge_order() {
-    let modes = [SelectorMode::Node, SelectorMode::Edge].repeat(2).into_iter().map(with_mode);
-    for (seed, settings) in (0..).zip(modes.chain(all_settings().into_iter().skip(1))) {
+    let modes = [SelectorMode::Node, SelectorMode::Edge].repeat(2);
+    let modes = [settings(), paper()]
+        .into_iter()
+        .flat_map(|preset| modes.iter().map(move |&mode| with_mode(preset.clone(), mode)));
+    for (seed, settings) in (0..).zip(modes.chain(all_settings().into_iter().skip(2))) {
         let (rng, directed) = (&mut Rng::with_seed(seed), seed & 2 != 0);
         let mut graphs = collection(rng);
         // All its nodes are alike, so instance normalisation magnifies any difference in rounding.
@@ -193,7 +199,7 @@ fn degenerate_graphs_and_batches_train() {
     let rng = &mut Rng::with_seed(2);
     for sizes in [&[1, 1, 1][..], &[0, 0, 0], &[0, 1, 9, 2, 1], &[1, 30]] {
         let graphs: Vec<_> = sizes.iter().map(|&nodes| Graph::random(rng, nodes)).collect();
-        for settings in all_settings().into_iter().chain([with_mode(SelectorMode::Edge)]) {
+        for settings in all_settings().into_iter().chain([with_mode(paper(), SelectorMode::Edge)]) {
             let dataset = dataset(&graphs, false);
             let model = train(&dataset, Settings { batch_size: 2, ..settings }).unwrap();
             let embedding = embed(&model, &dataset);
@@ -212,10 +218,7 @@ fn the_encoder_under_the_scores_gives_the_vectors() {
         let [gated, raw] = [Some(&made.scores[..]), None].map(|gates| model.encode(&inputs, gates));
         assert_ne!(gated, raw);
         let rows = if model.settings().method.has_augmenter() { raw } else { gated };
-        for (graph, vector) in made.vectors.chunks(24).enumerate() {
-            let sum = |at| dataset.graphs.node_range(graph).map(|node| rows[24 * node + at]).sum();
-            assert_close(&(0..24).map(sum).collect::<Vec<f32>>(), vector);
-        }
+        assert_close(&rows, &made.vectors);
     }
 }
 
@@ -231,25 +234,32 @@ fn nothing_far_from_a_node_changes_its_vector() {
     other.nodes[..7].copy_from_slice(&path.nodes[..7]);
     other.edges.splice(..0, path.edges[..6].iter().copied());
     let [path, other] = [path, other].map(|graph| network(graph, false));
-    let settings = all_settings().into_iter().chain([with_mode(SelectorMode::Node)]);
+    let settings = all_settings().into_iter().chain([with_mode(paper(), SelectorMode::Node)]);
     for settings in settings.filter(|settings| !settings.method.has_augmenter()) {
-        let model = train(&path, settings).unwrap();
+        // The default recipe's profiles reach three hops beyond its links.
+        let is_paper = settings.preset == Preset::Paper;
+        let model =
+            train(&path, Settings { layers: if is_paper { 3 } else { 2 }, ..settings }).unwrap();
         let [before, after] = [&path, &other].map(|data| embed(&model, data));
         assert_close(&after.vectors[..24], &before.vectors[..24]);
         assert_close(&after.scores[..3], &before.scores[..3]);
-        assert_ne!(after.scores[3], before.scores[3]);
+        let first_changed = if is_paper { 3 } else { 5 };
+        assert_ne!(after.scores[first_changed], before.scores[first_changed]);
     }
 }
 
 #[test]
 fn an_explanation_agrees_with_closing_edges_of_the_whole_network() {
     // In the second, the field is too large for every link to be measured.
-    for (nodes, extra, directed) in [(60, 40, true), (500, 4000, false)] {
+    let networks = [(60, 40, true), (500, 4000, false)].into_iter();
+    for ((nodes, extra, directed), settings) in
+        networks.flat_map(|own| [(own, settings()), (own, paper())])
+    {
         let rng = &mut Rng::with_seed(10);
         let mut graph = Graph::random(rng, nodes);
         graph.edges.extend((0..extra).map(|at| ([at % nodes, rng.u32(..nodes)], 1.0)));
         let dataset = network(graph, directed);
-        let model = train(&dataset, settings()).unwrap();
+        let model = train(&dataset, settings).unwrap();
         let (inputs, whole) = (model.encoding().apply(&dataset).unwrap(), embed(&model, &dataset));
         let found = model.explain(&inputs, 0).unwrap();
         assert_close(&found.vector, &whole.vectors[..24]);
@@ -324,7 +334,7 @@ fn each_loss_alone_moves_the_scores() {
     let dataset = dataset(&collection(&mut Rng::with_seed(3)), false);
     // Without decay, only a loss's own gradient can move a weight.
     let scores = |term: usize, learning_rate| {
-        let mut settings = Settings { learning_rate, weight_decay: 0.0, ..settings() };
+        let mut settings = Settings { learning_rate, weight_decay: 0.0, ..paper() };
         let loss = &mut settings.loss;
         [loss.contrast, loss.negative, loss.info, loss.watchman] =
             std::array::from_fn(|at| if at == term { 1.0 } else { 0.0 });
@@ -340,14 +350,14 @@ fn each_loss_alone_moves_the_scores() {
 fn a_loss_that_is_not_finite_is_named() {
     let mut graphs = collection(&mut Rng::with_seed(4));
     graphs.iter_mut().for_each(|graph| graph.nodes.fill([3e38, 3e38]));
-    let message = train(&dataset(&graphs, false), settings()).unwrap_err().to_string();
+    let message = train(&dataset(&graphs, false), paper()).unwrap_err().to_string();
     assert!(message.contains("in epoch 1, the contrast loss is not finite"), "{message}");
 }
 
 #[test]
 fn damage_anywhere_in_a_model_file_is_noticed() {
     let rng = &mut Rng::with_seed(5);
-    let bytes = train(&dataset(&collection(rng), false), settings()).unwrap().to_bytes();
+    let bytes = train(&dataset(&collection(rng), false), paper()).unwrap().to_bytes();
     for trial in 0..400 {
         let mut damaged = bytes.clone();
         let at = rng.usize(..if trial % 2 == 0 { 6000 } else { bytes.len() });

@@ -50,10 +50,10 @@ impl Adjacency {
         }
     }
 
-    /// Sums the rows of each segment.
+    /// Sums the rows of each segment, each under a gate of its own if there are any.
     pub fn pooling(segments: &Segments) -> Self {
-        let links: Vec<Link> =
-            (0..).zip(segments.owners()).map(|(row, to)| Link::new(row, to)).collect();
+        let link = |(row, to)| Link { edge: row, ..Link::new(row, to) };
+        let links: Vec<Link> = (0..).zip(segments.owners()).map(link).collect();
         Self::new(segments.rows(), segments.count(), &links)
     }
 

@@ -1,10 +1,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use burn::tensor::{Device, Tensor};
+use burn::tensor::{Device, Int, Tensor};
 use glassgraph_data::{Features, Inputs, SparseRows};
 
-use crate::{Adjacency, Aggregate, FeatureRows, Link, Segments};
+use crate::{Adjacency, Aggregate, FeatureRows, Link, Segments, indices};
 
 /// Some graphs as one, with their nodes and edges renumbered in order.
 #[derive(Debug)]
@@ -74,6 +74,12 @@ impl Batch {
             edges,
             ends,
         }
+    }
+
+    /// The number of each graph's first node.
+    pub fn first_nodes(&self) -> Tensor<1, Int> {
+        let first = |graph| self.nodes.range(graph).start as u32;
+        indices((0..self.nodes.count()).map(first), &self.device)
     }
 
     /// Sums `[nodes, width]` into `[graphs, width]`.

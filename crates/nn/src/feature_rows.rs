@@ -39,9 +39,15 @@ impl FeatureRows {
         };
         let place = |entry: Link| [entry.target as usize, entry.source as usize];
         if width > NARROW {
-            let tally =
-                |(stored, ones), entry: Link| (stored + 1, ones + usize::from(entry.weight == 1.0));
-            let (stored, ones) = entries().fold((0, 0), tally);
+            let tally = |(stored, ones), row| {
+                let values = match features {
+                    Features::Dense { values, .. } => &values[row * width..][..width],
+                    Features::Sparse(sparse) => sparse.row(row).1,
+                };
+                let equal = |to: f32| values.iter().filter(|&&value| value == to).count();
+                (stored + values.len() - equal(0.0), ones + equal(1.0))
+            };
+            let (stored, ones) = rows.clone().fold((0, 0), tally);
             let density = stored as f64 / (count * width) as f64;
             if ones == stored && density >= BITS_DENSITY {
                 return Self::Binary(Arc::new(Bits::new(shape, entries().map(place))));
@@ -54,10 +60,23 @@ impl FeatureRows {
                 )));
             }
         }
-        let mut values = vec![0.0; count * width];
-        entries()
-            .for_each(|entry| values[place(entry)[0] * width + place(entry)[1]] = entry.weight);
+        let mut values = Vec::with_capacity(count * width);
+        if let Features::Dense { values: all, .. } = features {
+            rows.for_each(|row| values.extend_from_slice(&all[row * width..][..width]));
+        } else {
+            values.resize(count * width, 0.0);
+            entries()
+                .for_each(|entry| values[place(entry)[0] * width + place(entry)[1]] = entry.weight);
+        }
         Self::Dense(matrix(values, shape, device).into())
+    }
+
+    /// Every value, `[rows, width]`.
+    pub fn dense(&self, width: usize, device: &Device) -> Tensor<2> {
+        match self {
+            Self::Dense(x) => Tensor::clone(x),
+            packed => packed.times(Tensor::eye(width, device), None),
+        }
     }
 
     /// `self · weight + bias`.

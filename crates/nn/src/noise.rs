@@ -53,11 +53,16 @@ impl Noise {
         })
     }
 
+    /// One number below `count`.
+    pub fn below(self, count: usize) -> usize {
+        (self.0 % count as u64) as usize
+    }
+
     /// The numbers below `count`, in random order.
     pub fn permutation(self, count: usize) -> Vec<usize> {
         let mut order: Vec<usize> = (0..count).collect();
         for last in 1..count {
-            order.swap(last, (self.branch(last as u64).0 % (last as u64 + 1)) as usize);
+            order.swap(last, self.branch(last as u64).below(last + 1));
         }
         order
     }

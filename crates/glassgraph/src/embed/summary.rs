@@ -1,7 +1,7 @@
 use std::fmt;
 
 use glassgraph_data::words::{counted, printable, some_of};
-use glassgraph_models::Method;
+use glassgraph_models::{Method, Preset};
 
 use super::{EmbedRun, Overview, Recipe};
 use crate::output::table_name;
@@ -15,9 +15,13 @@ impl fmt::Display for EmbedRun {
         let method = self.model.settings().method;
         if let Recipe::Train { .. } = job.recipe {
             let how = if method.is_supervised() { "with" } else { "without" };
+            let recipe = match self.model.settings().preset {
+                Preset::Default => "the default recipe".into(),
+                Preset::Paper => method.to_string(),
+            };
             write!(
                 out,
-                "Trained {method} {how} labels for {}",
+                "Trained {recipe} {how} labels for {}",
                 counted(self.losses.len(), "epoch")
             )?;
             let weights = &self.model.settings().loss;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use glassgraph_analysis::{Matrix, Probe, UNKNOWN, mean, sample};
-use glassgraph_data::{Answers, Dataset, Inputs, Level, Part, TargetValues};
+use glassgraph_data::{Answers, Dataset, Inputs, Part, TargetValues};
 use glassgraph_models::{Embedder, Embedding};
 
 use super::{Baseline, EvaluateSettings, Figures, Metric, Metrics, Sampling, VectorKind, findings};
@@ -26,18 +26,7 @@ impl<'a> Embedded<'a> {
         if kind == VectorKind::Saved {
             return self.embedding.vectors.as_slice().into();
         }
-        let (nodes, graphs, width) =
-            (self.model.encode(inputs, None), inputs.graphs, self.embedding.dim);
-        if self.dataset.level == Level::Node {
-            return nodes.into();
-        }
-        let mut sums = vec![0.0; graphs.len() * width];
-        for (graph, sums) in sums.chunks_mut(width).enumerate() {
-            for node in graphs.node_range(graph) {
-                sums.iter_mut().zip(&nodes[node * width..]).for_each(|(sum, value)| *sum += value);
-            }
-        }
-        sums.into()
+        self.model.encode(inputs, None).into()
     }
 
     /// The accuracy on the validation items of one plain probe that is fitted on the training items
@@ -71,7 +60,7 @@ impl<'a> Embedded<'a> {
         let rows = settings.rows.clone().unwrap_or_else(|| (0..dataset.item_count()).collect());
         self.check(answers, &rows)?;
         let inputs = model.encoding().apply(dataset)?;
-        let untrained = settings.baselines.then(|| model.untrained());
+        let untrained = settings.baselines.then(|| model.untrained(&inputs));
         let untrained_embedding =
             untrained.as_ref().map(|model| model.embed(&inputs)).transpose()?;
         let untrained = (untrained.as_ref().zip(untrained_embedding.as_ref()))

@@ -119,7 +119,9 @@ fn of_encoder(
         (workshop.settings, &dataset.graphs, dataset.level == Level::Node);
     let owners = graphs.graph_of_each_node();
     let record = |encoder: &Embedder| -> Result<Vec<Recording>> {
-        let mut layers = Recording::all(encoder.layers(inputs), encoder.settings().dim);
+        let layers = encoder.layers(inputs);
+        let width = layers[0].len() / graphs.node_count().max(1);
+        let mut layers = Recording::all(layers, width);
         layers.retain(|layer| is_chosen(&settings.layers, layer.number));
         for layer in layers.iter_mut().filter(|_| !is_network) {
             let name = layer.name();
@@ -151,8 +153,13 @@ fn of_encoder(
         Inspector::new(dataset.item_count(), task, &settings.analysis)?,
         encoder.settings().layers,
     );
-    let control =
-        analyse(&inspector, (&record(&encoder.untrained())?, last), None, None, Detail::Light)?;
+    let control = analyse(
+        &inspector,
+        (&record(&encoder.untrained(inputs))?, last),
+        None,
+        None,
+        Detail::Light,
+    )?;
     let analysis =
         analyse(&inspector, (&record(encoder)?, last), None, Some(&control), Detail::Full)?;
     Ok(Inspection::of_model(analysis, Experiments::default(), &settings.analysis))

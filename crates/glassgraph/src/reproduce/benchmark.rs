@@ -4,11 +4,27 @@ use std::path::PathBuf;
 
 use glassgraph_data::fetch::FetchOptions;
 use glassgraph_data::generate::{GenerateOptions, generate};
+use glassgraph_data::words::counted;
 use glassgraph_data::{Answers, Dataset, Part, ReadOptions};
 
 use crate::input::Provenance;
 use crate::output::Output;
 use crate::{Observer, Result, fetch};
+
+/// The graphs or nodes that each dataset has in the papers.
+const SIZES: [(&str, usize); 11] = [
+    ("ba2motifs", 1000),
+    ("mutag", 2951),
+    ("spmotif", 18_000),
+    ("tree-cycles", 871),
+    ("tree-grid", 1231),
+    ("cora", 2708),
+    ("citeseer", 3327),
+    ("pubmed", 19_717),
+    ("amazon-photo", 7650),
+    ("amazon-computers", 13_752),
+    ("coauthor-cs", 18_333),
+];
 
 pub(super) struct Benchmark {
     pub(super) name: &'static str,
@@ -41,6 +57,16 @@ impl Benchmark {
             dataset = filter_mutagens(dataset)?;
         }
         Ok(Self { name, path: Some(path), hash, dataset })
+    }
+
+    /// A sentence, on a new line, if this cannot be the data that the published figures are of.
+    pub(super) fn mismatch(&self) -> Option<String> {
+        let (name, count) = (self.name, self.dataset.item_count());
+        let &(_, published) = SIZES.iter().find(|size| size.0 == name && size.1 != count)?;
+        Some(format!(
+            "\nThis `{name}` has {} and the paper's has {published}, so their figures do not compare.",
+            counted(count, self.dataset.level.noun())
+        ))
     }
 
     /// The labels and ground truth, with the data's own split or else one of 80/10/10 by `seed`.

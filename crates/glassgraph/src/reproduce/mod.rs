@@ -196,7 +196,8 @@ pub fn reproduce(job: &ReproduceJob, observer: &dyn Observer) -> Result<Reproduc
         }
     };
     let epochs = job.epochs.map(|own| format!("\nTraining was set to {}.", counted(own, "epoch")));
-    let method = format!("{epoch}{}", epochs.unwrap_or_default());
+    let mismatches: String = benchmarks.iter().filter_map(Benchmark::mismatch).collect();
+    let method = format!("{epoch}{}{mismatches}", epochs.unwrap_or_default());
     let mut text = format!(
         "Means and deviations over seeds, with the published figure in brackets. {method}\n"
     );

@@ -167,7 +167,7 @@ fn each_loss_can_be_turned_off() {
     let sandbox = Sandbox::new();
     for term in ["contrast", "negative", "info", "watchman"] {
         sandbox.write("ablation.toml", format!("epochs = 9\n[loss]\n{term} = 0"));
-        sandbox.run(&format!("{TRAIN} --config ablation.toml -o {term}"));
+        sandbox.run(&format!("{TRAIN} --preset paper --config ablation.toml -o {term}"));
         let losses = &sandbox.json(&format!("{term}/run.json"))["losses"];
         assert_eq!(losses.as_array().unwrap().len(), 5, "a flag overrides the file");
         for (name, value) in losses[0].as_object().unwrap() {
@@ -202,13 +202,13 @@ fn bad_input_is_named_and_leaves_nothing() {
         ("absent.csv", 2, "absent.csv"),
         ("one.smi", 2, "at least two"),
         ("nan", 2, "x_node_attributes.txt"),
-        ("huge", 1, "the contrast loss is not finite"),
+        ("huge --preset paper", 1, "the contrast loss is not finite"),
         ("molecules.csv --model cut.safetensors", 2, "cut short"),
         ("molecules.csv --model newer.safetensors", 2, "model format 9"),
         ("molecules.csv --model molecules.csv", 2, "not a model file"),
         ("huge --model out/model.safetensors", 2, "trained on molecules"),
         ("molecules.csv --config typo.toml", 2, "watchmen"),
-        ("molecules.csv --keep 30", 2, "not 30"),
+        ("molecules.csv --keep 30", 2, "a share from 0.001 to 0.999"),
         ("molecules.csv --level node", 2, "7 graphs"),
     ] {
         sandbox.fail(&format!("embed {arguments} -o failed"), status, words);
@@ -229,8 +229,8 @@ fn a_model_of_format_1_gives_the_vectors_that_it_gave() {
 fn the_demo_finds_the_motifs() {
     let sandbox = Sandbox::new();
     let summary = sandbox.run("demo -o demo");
-    assert!(figure(&summary, "Probe accuracy:") >= 0.9, "{summary}");
-    assert!(figure(&summary, "Edge AUC:") >= 0.7, "{summary}");
+    assert!(figure(&summary, "Probe accuracy:") >= 0.99, "{summary}");
+    assert!(figure(&summary, "Edge AUC:") >= 0.98, "{summary}");
     let reports = ["demo/embed/report.html", "demo/inspect/report.html"];
     assert!(
         summary.lines().rev().map(str::trim).take(2).eq(reports.into_iter().rev()),

@@ -55,7 +55,7 @@ mod unix {
     use super::*;
     use crate::sandbox::{BINARY, succeed};
 
-    const LONG: &str = "embed toy --epochs 200 --dim 16";
+    const LONG: &str = "embed toy --epochs 600 --dim 16";
 
     fn signal(child: &Child, name: &str) {
         succeed(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]));
@@ -65,7 +65,7 @@ mod unix {
     fn paused(sandbox: &Sandbox, arguments: &str) -> Child {
         let mut child = sandbox.command(arguments).stderr(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stderr.as_mut().unwrap()).lines();
-        assert!(lines.any(|line| line.unwrap().starts_with("Training 20/")));
+        assert!(lines.any(|line| line.unwrap().starts_with("Training 60/")));
         signal(&child, "STOP");
         child
     }
@@ -103,7 +103,7 @@ mod unix {
         let [resumed, unbroken] =
             ["out", "unbroken"].map(|run| sandbox.json(&format!("{run}/run.json")));
         assert_eq!(resumed["losses"], unbroken["losses"]);
-        assert!(resumed["epoch_seconds"].as_array().unwrap().len() <= 180);
+        assert!(resumed["epoch_seconds"].as_array().unwrap().len() <= 540);
         assert!(!sandbox.path("out.partial").exists());
     }
 

@@ -9,6 +9,7 @@ mod evaluate;
 mod folder;
 mod inspect;
 mod methods;
+mod recipe;
 mod report;
 mod reproduce;
 mod sandbox;

@@ -66,11 +66,15 @@ fn what_does_not_suit_a_method_is_refused() {
     let sandbox = Sandbox::new();
     write_rings(&sandbox, |_| "same");
     sandbox.write("negative.toml", "[loss]\nnegative = 2");
+    sandbox.write("rings.toml", "[affinity]\nrings = false");
     sandbox.write("bare.smi", "CCO\nCCN\n");
     for (arguments, words) in [
         ("molecules.csv --method adgcl --keep 0.3", "`keep` does not apply to AD-GCL"),
         ("molecules.csv --method mega --feature-gates", "`feature_gates` does not apply to MEGA"),
         ("molecules.csv --method gsat --label active --config negative.toml", "`loss.negative`"),
+        ("molecules.csv --config negative.toml", "pass --preset paper"),
+        ("molecules.csv --preset default --feature-gates", "pass --preset paper"),
+        ("molecules.csv --preset paper --config rings.toml", "only to the default preset"),
         ("molecules.csv --method gsat --model any", "cannot be used with"),
         ("bare.smi --method gsat", "--label"),
         ("edges.csv --method mega", "one network"),
@@ -149,7 +153,10 @@ fn noise_columns_rank_last() {
 fn a_node_is_explained_by_its_own_stretch_of_the_ring() {
     let sandbox = Sandbox::new();
     write_rings(&sandbox, ring);
-    sandbox.run(&format!("embed edges.csv --nodes nodes.csv --label ring {SMALL} -o out"));
+    sandbox.write("near.toml", "layers = 3");
+    sandbox.run(&format!(
+        "embed edges.csv --nodes nodes.csv --label ring {SMALL} --config near.toml -o out"
+    ));
     let explain = |more: &str| -> serde_json::Value {
         serde_json::from_str(&sandbox.run(&format!("explain out n10 --json {more}"))).unwrap()
     };

@@ -1,5 +1,7 @@
 //! The paper's faithfulness: close the gates of more and more edges, and watch the vectors move.
 
+use std::borrow::Cow;
+
 use burn::tensor::Device;
 use glassgraph_data::{Graphs, Incidence, Inputs, Level};
 use glassgraph_nn::{Batch, BatchLimits, Noise, to_vec};
@@ -7,8 +9,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{length, ranked};
-use crate::Embedder;
 use crate::field::{Field, excerpt, push_piece};
+use crate::networks::Encoded;
+use crate::{Embedder, Preset};
 
 const STEPS: usize = 30;
 /// Small enough that all steps of a batch stay in one core's cache.
@@ -40,7 +43,8 @@ pub struct DeletionCurves {
 #[derive(Debug)]
 pub struct Deletion<'a> {
     model: &'a Embedder,
-    inputs: &'a Inputs<'a>,
+    /// As the model reads them.
+    inputs: Cow<'a, Inputs<'a>>,
     /// A graph per item. On a network, its first node is the item.
     pieces: Graphs,
     /// The number in `inputs` of each of their nodes, and of each of their edges.
@@ -50,7 +54,8 @@ pub struct Deletion<'a> {
 }
 
 impl<'a> Deletion<'a> {
-    /// Takes `items` in random order until they have `most_edges` between them.
+    /// Takes `items` in random order until they have `most_edges` between them; a tenth as many
+    /// in a collection under the default recipe, whose passes cost that much more.
     pub fn new(
         model: &'a Embedder,
         inputs: &'a Inputs,
@@ -59,6 +64,8 @@ impl<'a> Deletion<'a> {
         seed: u64,
     ) -> Self {
         let (all, noise) = (inputs.graphs, Noise::new(seed));
+        let is_costly = (model.settings().preset, model.level()) == (Preset::Default, Level::Graph);
+        let most_edges = if is_costly { most_edges / 10 } else { most_edges };
         let links = (model.level() == Level::Node).then(|| Incidence::new(all));
         let (mut pieces, mut nodes, mut edges) =
             (Graphs::new(all.is_directed()), Vec::new(), Vec::new());
@@ -77,7 +84,7 @@ impl<'a> Deletion<'a> {
             nodes.extend(own_nodes);
             edges.extend(own_edges);
         }
-        Self { model, inputs, pieces, nodes, edges, noise }
+        Self { model, inputs: model.read(inputs), pieces, nodes, edges, noise }
     }
 
     /// The number of items that were taken.
@@ -115,19 +122,34 @@ impl<'a> Deletion<'a> {
             return vec![Vec::new(); rankings.len()];
         }
         let own = |values: &[f32]| edges.iter().map(|&edge| values[edge]).collect::<Vec<_>>();
-        let inputs = excerpt(&graphs, self.inputs, nodes, edges);
+        let inputs = excerpt(&graphs, &self.inputs, nodes, edges);
         let every: Vec<usize> = (0..graphs.len()).collect();
-        let prepared = self.model.prepare(&Batch::new(&inputs, &every, &Device::flex()));
-        let intact = to_vec(prepared.encode(Some(&own(scores))));
-        let width = intact.len() / nodes.len();
+        let batch = Batch::new(&inputs, &every, &Device::flex());
+        let prepared = self.model.prepare(&batch);
+        // The rows of the nodes, and of the items.
+        let rows = |gates: &[f32]| match self.model.level() {
+            Level::Node => {
+                let firsts = prepared.firsts(prepared.gates(gates));
+                [firsts.clone(), firsts]
+            }
+            Level::Graph => {
+                let Encoded { mut layers, items } = prepared.encode(Some(gates));
+                [layers.pop().expect("an encoder has layers"), items]
+            }
+        };
+        let intact = rows(&own(scores)).map(|rows| (rows.dims()[1], to_vec(rows)));
         let measure = |gates: &[f32]| -> Vec<[f64; 2]> {
-            let moved = to_vec(prepared.encode(Some(gates)));
+            let moved = rows(gates).map(to_vec);
+            let distance = |kind: usize, row: usize| {
+                let (width, before) = &intact[kind];
+                let [a, b] = [before, &moved[kind]].map(|rows| &rows[row * width..][..*width]);
+                length(a.iter().zip(b).map(|(a, b)| a - b))
+            };
             let both = |&piece: &usize| {
-                let range = graphs.node_range(piece);
-                let count = if self.model.level() == Level::Node { 1 } else { range.len() };
-                let [a, b] =
-                    [&intact, &moved].map(|rows| &rows[range.start * width..][..count * width]);
-                distances(a, b, width)
+                let is_graph = self.model.level() == Level::Graph;
+                let nodes = if is_graph { graphs.node_range(piece) } else { piece..piece + 1 };
+                let total: f64 = nodes.clone().map(|node| distance(0, node)).sum();
+                [total / nodes.len().max(1) as f64, distance(1, piece)]
             };
             every.iter().map(both).collect()
         };
@@ -150,19 +172,6 @@ impl<'a> Deletion<'a> {
         };
         rankings.iter().map(walk).collect()
     }
-}
-
-/// The mean distance between two sets of rows, and the distance between their sums.
-fn distances(before: &[f32], after: &[f32], width: usize) -> [f64; 2] {
-    let (mut total, mut sums, mut gaps) = (0.0, vec![0.0; width], vec![0.0; width]);
-    for (before, after) in before.chunks(width).zip(after.chunks(width)) {
-        for ((gap, sum), (a, b)) in gaps.iter_mut().zip(&mut sums).zip(before.iter().zip(after)) {
-            *gap = a - b;
-            *sum += *gap;
-        }
-        total += length(gaps.iter().copied());
-    }
-    [total / (before.len() / width).max(1) as f64, length(sums.into_iter())]
 }
 
 pub(super) fn curve(items: impl Iterator<Item = [f64; STEPS + 1]>) -> Option<Curve> {

@@ -3,14 +3,19 @@
 use glassgraph_data::{Dataset, Encoding, Graphs, Level};
 
 use super::*;
-use crate::{Embedder, Settings, Trainer};
+use crate::{Embedder, Method, Settings, Trainer};
+use glassgraph_nn::{Batch, to_vec};
 
 const TAILED_TRIANGLE: [[u32; 2]; 5] = [[0, 1], [1, 2], [2, 0], [2, 3], [3, 4]];
 
-fn trained(dataset: &Dataset, layers: usize) -> Embedder {
+fn presets() -> [Settings; 2] {
+    [Settings::default(), Method::Ingenious.settings()]
+}
+
+fn trained(dataset: &Dataset, layers: usize, preset: Settings) -> Embedder {
     let encoding = Encoding::fit(dataset);
     let inputs = encoding.apply(dataset).unwrap();
-    let settings = Settings { epochs: 2, dim: 16, layers, ..Settings::default() };
+    let settings = Settings { epochs: 2, dim: 16, layers, ..preset };
     let mut trainer = Trainer::new(&inputs, dataset.level, encoding.clone(), settings).unwrap();
     while !trainer.is_done() {
         trainer.step().unwrap();
@@ -28,20 +33,26 @@ fn apart(a: &[f32], b: &[f32]) -> f64 {
     a.iter().zip(b).map(|(a, b)| f64::from(a - b).powi(2)).sum::<f64>().sqrt()
 }
 
-/// The area when the gates of `order` close one by one, and `distance` compares the node rows.
+/// The area when the gates of `order` close one by one. `distance` compares the nodes' rows and
+/// the vectors, before and after.
 fn area(
     model: &Embedder,
     dataset: &Dataset,
     scores: &[f32],
     order: &[usize],
-    distance: impl Fn(&[f32], &[f32]) -> f64,
+    distance: impl Fn(&[Vec<f32>; 2], &[Vec<f32>; 2]) -> f64,
 ) -> f64 {
     let inputs = model.encoding().apply(dataset).unwrap();
-    let intact = model.encode(&inputs, Some(scores));
+    let all = Vec::from_iter(0..dataset.graphs.len());
+    let batch = Batch::new(&model.read(&inputs), &all, &burn::tensor::Device::flex());
+    let rows = |gates: &[f32]| {
+        let nodes = model.prepare(&batch).encode(Some(gates)).layers.pop().unwrap();
+        [to_vec(nodes), model.encode(&inputs, Some(gates))]
+    };
     let after = |step: usize| {
         let (mut gates, gone) = (scores.to_vec(), (order.len() as f64 * step as f64 / 30.0).ceil());
         order[..gone as usize].iter().for_each(|&edge| gates[edge] = 0.0);
-        distance(&intact, &model.encode(&inputs, Some(&gates)))
+        distance(&rows(scores), &rows(&gates))
     };
     ((1..30).map(after).sum::<f64>() / after(30) + 0.5) / 30.0
 }
@@ -62,21 +73,25 @@ fn an_area_is_a_trapezoid_of_each_items_own_scale() {
 
 #[test]
 fn batched_curves_are_those_of_each_graph_alone() {
+    presets().into_iter().for_each(assert_curves_of_graphs);
+}
+
+fn assert_curves_of_graphs(preset: Settings) {
     let dataset = collection(&[(5, &TAILED_TRIANGLE), (1, &[]), (3, &[[0, 1], [1, 2]])]);
-    let (model, scores) = (trained(&dataset, 3), [0.9, 0.2, 0.6, 0.4, 0.7, 0.3, 0.8]);
+    let (model, scores) = (trained(&dataset, 3, preset), [0.9, 0.2, 0.6, 0.4, 0.7, 0.3, 0.8]);
     let inputs = model.encoding().apply(&dataset).unwrap();
     let deletion = Deletion::new(&model, &inputs, &[0, 1, 2], usize::MAX, 0);
     let found = deletion.curves(&scores, &[&scores, &scores.map(|score| -score)]);
 
     let orders: [[&[usize]; 2]; 2] = [[&[0, 4, 2, 3, 1], &[6, 5]], [&[1, 3, 2, 4, 0], &[5, 6]]];
-    let summed =
-        |a: &[f32], b: &[f32]| a.chunks(16).zip(b.chunks(16)).map(|(a, b)| apart(a, b)).sum();
-    let pool = |rows: &[f32]| Vec::from_iter((0..16).map(|at| rows[at..].iter().step_by(16).sum()));
+    let summed = |[a, _]: &[Vec<f32>; 2], [b, _]: &[Vec<f32>; 2]| {
+        a.chunks(a.len() / 9).zip(b.chunks(a.len() / 9)).map(|(a, b)| apart(a, b)).sum()
+    };
     for (found, orders) in found.into_iter().zip(orders) {
         let nodes = orders.map(|order| area(&model, &dataset, &scores, order, summed));
         assert_near(found.nodes.unwrap().area, (nodes[0] + nodes[1]) / 2.0);
-        let pooled = orders
-            .map(|order| area(&model, &dataset, &scores, order, |a, b| apart(&pool(a), &pool(b))));
+        let pooled =
+            orders.map(|order| area(&model, &dataset, &scores, order, |a, b| apart(&a[1], &b[1])));
         assert_near(found.pooled.unwrap().area, (pooled[0] + pooled[1]) / 2.0);
     }
     let edgeless = Deletion::new(&model, &inputs, &[1], usize::MAX, 0).curves(&scores, &[&scores]);
@@ -85,13 +100,17 @@ fn batched_curves_are_those_of_each_graph_alone() {
 
 #[test]
 fn a_node_loses_only_the_edges_of_its_receptive_field() {
+    presets().into_iter().for_each(assert_curve_of_node);
+}
+
+fn assert_curve_of_node(preset: Settings) {
     let dataset = Dataset::new(Level::Node, Graphs::single(5, TAILED_TRIANGLE.into(), false));
-    let (model, scores) = (trained(&dataset, 2), [0.9, 0.2, 0.6, 0.4, 0.7]);
+    let (model, scores) = (trained(&dataset, 2, preset), [0.9, 0.2, 0.6, 0.4, 0.7]);
     let inputs = model.encoding().apply(&dataset).unwrap();
     let found = Deletion::new(&model, &inputs, &[3], usize::MAX, 0).curves(&scores, &[&scores]);
     // Edge 0 joins two nodes that are both two hops from node 3.
     let wanted =
-        area(&model, &dataset, &scores, &[4, 2, 3, 1], |a, b| apart(&a[48..64], &b[48..64]));
+        area(&model, &dataset, &scores, &[4, 2, 3, 1], |a, b| apart(&a[1][48..64], &b[1][48..64]));
     assert_near(found[0].nodes.as_ref().unwrap().area, wanted);
 }
 
@@ -101,7 +120,7 @@ fn the_strict_test_embeds_the_graph_that_is_left() {
     let square = [[0, 1], [1, 2], [2, 3], [3, 0]];
     let dataset = collection(&[(5, &TAILED_TRIANGLE), (4, &square)]);
     let left = collection(&[(5, &[[1, 2], [2, 0], [3, 4]]), (4, &square[1..])]);
-    let model = trained(&dataset, 3);
+    let model = trained(&dataset, 3, Settings::default());
     let [before, after] = [&dataset, &left]
         .map(|data| model.embed(&model.encoding().apply(data).unwrap()).unwrap().vectors);
     let ranking = [5.0, 1.0, 2.0, 4.0, 3.0, 9.0, 6.0, 7.0, 8.0];

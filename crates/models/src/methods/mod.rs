@@ -1,6 +1,7 @@
 //! Each method's training step, with its losses.
 
 pub(crate) mod adgcl;
+pub(crate) mod affinity;
 pub(crate) mod gsat;
 pub(crate) mod ingenious;
 mod losses;

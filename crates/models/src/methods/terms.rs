@@ -9,6 +9,8 @@ use crate::LossWeights;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Term {
+    /// The default recipe: the cross-entropy of telling edges from decoys.
+    Affinity,
     /// GSAT: the cross-entropy of the classes.
     Label,
     /// Between two views of a graph.
@@ -34,7 +36,7 @@ pub enum Term {
 impl Term {
     pub(super) fn weight(self, weights: &LossWeights) -> f64 {
         f64::from(match self {
-            Self::Label | Self::Instance => 1.0,
+            Self::Affinity | Self::Label | Self::Instance => 1.0,
             Self::Contrast => weights.contrast,
             Self::Negative => weights.negative,
             Self::Info => weights.info,

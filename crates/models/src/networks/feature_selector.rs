@@ -1,7 +1,7 @@
 use burn::module::Module;
 use burn::tensor::Tensor;
 use glassgraph_data::Level;
-use glassgraph_nn::{Batch, BatchNorm, FeatureRows, Init, Linear, Norm, Pass};
+use glassgraph_nn::{Batch, BatchNorm, Init, Linear, Norm, Pass};
 
 use super::selector::{relax, standardise};
 use crate::SelectorSettings;
@@ -39,10 +39,6 @@ impl FeatureSelector {
         let norm = standardise(self.norm.as_ref(), &hidden, &batch.nodes, pass);
         let norm = Norm { activation: pass.relu_dropout(self.dropout), ..norm };
         let gates = relax(self.logits.on(hidden).after(norm).apply(), self.temperature, pass);
-        let features = match &batch.features {
-            FeatureRows::Dense(features) => Tensor::clone(features),
-            packed => packed.times(Tensor::eye(gates.dims()[1], &batch.device), None),
-        };
-        (features, gates)
+        (batch.features.dense(gates.dims()[1], &batch.device), gates)
     }
 }

@@ -114,16 +114,16 @@ pub struct Embed {
     /// The method; only gsat learns from labels [default: ingenious]
     #[arg(long, ignore_case = true, help_heading = "Training")]
     pub method: Option<Method>,
-    /// The recipe; the default is the paper's
+    /// The recipe: ours, or the paper's, which --feature-gates and other methods imply
     #[arg(long, value_parser = ["default", "paper"], help_heading = "Training")]
     pub preset: Option<String>,
-    /// The length of each vector [default: 64]
-    #[arg(long, value_name = "N", help_heading = "Training")]
-    pub dim: Option<usize>,
-    /// The share of edges that scores are drawn towards [default: 0.7]
-    #[arg(long, value_name = "FRACTION", help_heading = "Training")]
+    /// The length of each vector [default: 512 for graphs, 256 for nodes; paper: 64]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=2048), help_heading = "Training")]
+    pub dim: Option<u16>,
+    /// The share of edges to keep, which is the mean score [default: 0.3 for graphs, 0.6 for nodes]
+    #[arg(long, value_name = "FRACTION", value_parser = share, help_heading = "Training")]
     pub keep: Option<f32>,
-    /// Passes over the data [default: 150; for mega, 50]
+    /// Rounds of training [default: 30; paper: 150; mega: 50]
     #[arg(long, value_name = "N", help_heading = "Training")]
     pub epochs: Option<usize>,
     /// Also gate the node features, and rank them in features.csv
@@ -366,4 +366,9 @@ pub enum Architecture {
     Gcn,
     Gin,
     Sage,
+}
+
+fn share(text: &str) -> Result<f32, &'static str> {
+    let share = text.parse().ok().filter(|share| (0.001..=0.999).contains(share));
+    share.ok_or("it must be a share from 0.001 to 0.999, such as 0.25")
 }

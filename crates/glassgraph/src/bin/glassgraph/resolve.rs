@@ -12,6 +12,8 @@ use glassgraph::{
     Settings, Subject, read_config, read_settings,
 };
 
+use serde_json::json;
+
 use crate::flags;
 
 impl flags::Demo {
@@ -52,11 +54,13 @@ impl flags::Embed {
             flags::Method::Adgcl => Method::AdGcl,
             flags::Method::Mega => Method::Mega,
         });
-        let mut settings = read_settings(method, self.training.config.as_deref())?;
-        settings.feature_gates |= self.feature_gates;
+        let gates = self.feature_gates.then_some(true);
+        let mut recipe = json!({"method": method, "preset": self.preset, "feature_gates": gates});
+        recipe.as_object_mut().expect("it is an object").retain(|_, value| !value.is_null());
+        let mut settings = read_settings(self.training.config.as_deref(), recipe)?;
         settings.seed = self.training.seed.unwrap_or(settings.seed);
         settings.epochs = self.epochs.unwrap_or(settings.epochs);
-        settings.dim = self.dim.unwrap_or(settings.dim);
+        settings.dim = self.dim.map_or(settings.dim, usize::from);
         settings.keep.end = self.keep.unwrap_or(settings.keep.end);
         Ok(settings)
     }

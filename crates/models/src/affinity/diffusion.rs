@@ -1,0 +1,175 @@
+//! The default recipe's encoder of nodes.
+
+use burn::module::Module;
+use burn::tensor::Tensor;
+use glassgraph_data::Features;
+use glassgraph_nn::{Aggregate, Batch, FeatureRows, Init, Linear, Noise, column, indices, to_vec};
+
+use super::critic::node_weights;
+use super::linear;
+use super::principal::principal;
+use super::scaling::Content;
+use crate::Settings;
+use crate::networks::Encoded;
+
+/// The chance that a walk ends at each step.
+const RESTART: f32 = 0.1;
+
+/// Averages nodes along gated links, as personalised PageRank does (Gasteiger et al. 2019):
+///
+/// ```text
+/// h[v] = LeakyReLU(Linear(profile[v]))
+/// z[v] ← 0.9 · (z[v] + Σ gate[u, v] · z[u]) / (1 + Σ gate[u, v]) + 0.1 · h[v],  from z = h
+/// vector[v] = Linear(z[v], h[v])
+/// ```
+///
+/// Both linear layers are principal projections. A closed link is as good as none.
+#[derive(Module, Debug)]
+pub(super) struct Diffusion {
+    projection: Linear,
+    /// Centres the rectified rows, and gives them a mean square length of 1.
+    centre: Linear,
+    summary: Linear,
+    hops: usize,
+    keep: f32,
+}
+
+impl Diffusion {
+    pub(super) fn new(profile: usize, settings: &Settings, init: &mut Init) -> Self {
+        Self {
+            projection: init.linear(profile, settings.dim),
+            centre: init.linear(1, settings.dim),
+            summary: init.linear(2 * settings.dim, settings.dim),
+            hops: settings.layers,
+            keep: settings.keep.end,
+        }
+    }
+
+    /// Fits `h` to a sample of `profiles`; its directions only if there is `noise` to find them with.
+    pub(super) fn fit(&mut self, profiles: &FeatureRows, noise: Option<Noise>) {
+        if let Some(noise) = noise {
+            let [width, dim] = self.projection.weight.dims();
+            self.projection = principal(profiles, width, dim, noise);
+        }
+        let rows = self.rectified(profiles);
+        let mean = rows.clone().mean_dim(0);
+        let length = ((rows - mean.clone()).square().sum_dim(1).mean_dim(0) + 1e-8).sqrt();
+        self.centre = linear(mean.ones_like() / length.clone(), mean.neg() / length);
+    }
+
+    fn rectified(&self, profiles: &FeatureRows) -> Tensor<2> {
+        let rows = self.projection.project(profiles);
+        rows.clone().abs() / 3.0 + rows
+    }
+
+    /// `h`, which the selector reads too.
+    pub(super) fn own(&self, profiles: &FeatureRows) -> Features {
+        let bias = self.centre.bias.as_ref().expect("it has a bias").val();
+        let rows = self.rectified(profiles) * self.centre.weight.val() + bias;
+        Features::Dense { width: rows.dims()[1], values: to_vec(rows) }
+    }
+
+    /// Fits the last layer to some `nodes` of a network.
+    pub(super) fn summarise(
+        &mut self,
+        network: &Batch,
+        gates: Option<Tensor<2>>,
+        content: Content,
+        nodes: &[usize],
+        noise: Noise,
+    ) {
+        let (h, walk) = (self.rows(network, &gates, content), self.walk(network, gates));
+        let z = walk.means(h.clone()).last().expect("an encoder has layers");
+        let nodes = indices(nodes.iter().map(|&node| node as u32), &network.device);
+        let [z, h] = [z, h].map(|rows| rows.select(0, nodes.clone()));
+        let [width, dim] = self.summary.weight.dims();
+        self.summary =
+            principal(&FeatureRows::Dense(side_by_side(z, h, content).into()), width, dim, noise);
+    }
+
+    /// Only the last of the layers is kept, unless `all` are wanted.
+    pub(super) fn encode(
+        &self,
+        batch: &Batch,
+        gates: Option<Tensor<2>>,
+        content: Content,
+        all: bool,
+    ) -> Encoded {
+        let (h, mut layers) = (self.rows(batch, &gates, content), Vec::new());
+        for z in self.walk(batch, gates).means(h.clone()) {
+            layers.truncate(if all { self.hops } else { 0 });
+            layers.push(z);
+        }
+        let items =
+            self.summary.on(side_by_side(layers[layers.len() - 1].clone(), h, content)).apply();
+        Encoded { layers, items }
+    }
+
+    /// The vector of each graph's first node. `z` is a weighted sum of `h`, so it is enough to walk
+    /// back from that node with one number in place of a row.
+    pub(super) fn firsts(
+        &self,
+        batch: &Batch,
+        gates: Option<Tensor<2>>,
+        content: Content,
+    ) -> Tensor<2> {
+        let (h, walk) = (self.rows(batch, &gates, content), self.walk(batch, gates));
+        let mut mass = vec![0.0; batch.nodes.rows()];
+        (0..batch.nodes.count()).for_each(|graph| mass[batch.nodes.range(graph).start] = 1.0);
+        let mut mass = column(mass, &batch.device);
+        let mut ended = mass.zeros_like();
+        for _ in 0..self.hops {
+            ended = mass.clone() * RESTART + ended;
+            // Both arcs of an edge have one weight and one gate, so the sum is its own transpose.
+            mass = walk.sum(mass * walk.shares.clone());
+        }
+        let z =
+            Aggregate { gates: Some(mass + ended), ..Aggregate::new(&batch.pooling, h.clone()) };
+        let own = h.select(0, batch.first_nodes());
+        self.summary.on(side_by_side(z.apply(), own, content)).apply()
+    }
+
+    /// `h`. What comes from edges alone counts only as far as they are kept.
+    fn rows(&self, batch: &Batch, gates: &Option<Tensor<2>>, content: Content) -> Tensor<2> {
+        let h = batch.features.dense(self.summary.weight.dims()[1], &batch.device);
+        match gates.clone().filter(|_| content == Content::Nothing) {
+            Some(gates) => h * node_weights(gates, batch, self.keep),
+            None => h,
+        }
+    }
+
+    fn walk<'a>(&self, batch: &'a Batch, gates: Option<Tensor<2>>) -> Walk<'a> {
+        let ones = Tensor::ones([batch.nodes.rows(), 1], &batch.device);
+        let gates = gates.map(|gates| gates / self.keep);
+        let walk = Walk { batch, gates, shares: ones.clone(), hops: self.hops };
+        Walk { shares: walk.sum(ones).recip() * (1.0 - RESTART), ..walk }
+    }
+}
+
+/// One bag of words is too noisy to count for much beside its neighbourhood.
+fn side_by_side(z: Tensor<2>, h: Tensor<2>, content: Content) -> Tensor<2> {
+    Tensor::cat(vec![z, h * if content == Content::Words { 0.05 } else { 0.3 }], 1)
+}
+
+struct Walk<'a> {
+    batch: &'a Batch,
+    gates: Option<Tensor<2>>,
+    /// What each node's sum is multiplied by.
+    shares: Tensor<2>,
+    hops: usize,
+}
+
+impl Walk<'_> {
+    fn sum(&self, x: Tensor<2>) -> Tensor<2> {
+        Aggregate { gates: self.gates.clone(), ..Aggregate::new(&self.batch.adjacency, x) }.apply()
+    }
+
+    /// `z` after each hop.
+    fn means(&self, h: Tensor<2>) -> impl Iterator<Item = Tensor<2>> {
+        let (restart, mut z) = (h.clone() * RESTART, h);
+        (0..self.hops).map(move |_| {
+            z = self.sum(z.clone()) * self.shares.clone() + restart.clone();
+            z.clone()
+        })
+    }
+}

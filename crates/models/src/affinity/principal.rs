@@ -1,0 +1,92 @@
+//! The linear map to fewer columns that loses least.
+
+use burn::tensor::{Device, Tensor};
+use glassgraph_nn::{FeatureRows, Linear, Noise, matrix, to_vec};
+use nalgebra::DMatrix;
+
+use super::linear;
+
+const ROUNDS: usize = 3;
+/// Columns are made orthonormal so many at a time, so that most of the work is matrix products.
+const BLOCK: usize = 32;
+/// The share of the total variance that every direction is given, so that too few rows still
+/// leave as many distinct directions as are wanted.
+const RIDGE: f32 = 1e-6;
+
+/// Centres `rows`, and projects them on about their `dim` leading principal directions, found by
+/// subspace iteration. Rows that are no wider than that keep their distances exactly.
+///
+/// The directions are then mixed by a random rotation. That changes no distance, and gives all
+/// columns a like variance, so that standardising them does not magnify the weakest directions.
+pub(super) fn principal(rows: &FeatureRows, width: usize, dim: usize, mut noise: Noise) -> Linear {
+    let mut random = |shape @ [rows, columns]: [usize; 2]| {
+        matrix(noise.fresh().normal().take(rows * columns).collect(), shape, &Device::flex())
+    };
+    let mut weight = orthonormal(random([dim, dim.min(width)])).transpose();
+    if width > dim {
+        let mut basis = random([width, dim]) / (width as f32).sqrt();
+        for _ in 0..ROUNDS {
+            // The gradient of the variance along some directions is the covariance times them.
+            let tracked = basis.clone().autodiff().require_grad();
+            let projected = rows.times(tracked.clone(), None);
+            let plain = projected.clone().without_autodiff();
+            let centred = plain.clone() - plain.mean_dim(0);
+            let ridge =
+                RIDGE * to_vec(centred.clone().square().sum())[0] + f32::MIN_POSITIVE.sqrt();
+            let gradients = (projected * centred.autodiff()).sum().backward();
+            let stretched = tracked.grad(&gradients).expect("the projection depends on the basis");
+            basis = orthonormal(stretched / ridge + basis);
+        }
+        weight = times(basis, weight);
+    }
+    let mean = rows.times(weight.clone(), None).mean_dim(0);
+    linear(weight, mean.neg())
+}
+
+fn times(left: Tensor<2>, right: Tensor<2>) -> Tensor<2> {
+    FeatureRows::Dense(left.into()).times(right, None)
+}
+
+/// Orthonormal columns with the same span, by block Gram–Schmidt.
+fn orthonormal(columns: Tensor<2>) -> Tensor<2> {
+    let ([length, count], device) = (columns.dims(), columns.device());
+    let (mut rest, mut done) = (columns.transpose(), Vec::new());
+    for first in (0..count).step_by(BLOCK) {
+        let (size, left) = (BLOCK.min(count - first), count - first);
+        let block = DMatrix::from_vec(length, size, to_vec(rest.clone().narrow(0, 0, size)));
+        let block = matrix(block.qr().q().data.into(), [size, length], &device);
+        if left > size {
+            rest = rest.narrow(0, size, left - size);
+            let overlaps = rest.clone().matmul(block.clone().transpose());
+            rest = rest - overlaps.matmul(block.clone());
+        }
+        done.push(block);
+    }
+    Tensor::cat(done, 0).transpose()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The share of the variance of 300 rows in 90 columns that `dim` columns keep, when the rows
+    /// lie in a space of `rank` dimensions, far from the origin.
+    fn kept(rank: usize, dim: usize) -> f32 {
+        let random = |seed, shape @ [rows, width]: [usize; 2]| {
+            matrix(Noise::new(seed).normal().take(rows * width).collect(), shape, &Device::flex())
+        };
+        let rows = random(0, [300, rank]).matmul(random(1, [rank, 90])) + 5.0;
+        let map = principal(&FeatureRows::Dense(rows.clone().into()), 90, dim, Noise::new(2));
+        let spread = |x: Tensor<2>| to_vec(x.square().sum())[0];
+        spread(map.on(rows.clone()).apply()) / spread(rows.clone() - rows.mean_dim(0))
+    }
+
+    #[test]
+    fn all_variance_is_kept_if_there_is_room_for_it() {
+        for (rank, dim) in [(3, 40), (40, 40), (80, 90), (80, 130)] {
+            assert!((kept(rank, dim) - 1.0).abs() < 2e-3, "{rank} in {dim}: {}", kept(rank, dim));
+        }
+        // Random directions would keep 40 / 90.
+        assert!((0.8..1.0).contains(&kept(80, 40)), "{}", kept(80, 40));
+    }
+}
