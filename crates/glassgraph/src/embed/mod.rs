@@ -18,7 +18,7 @@ use serde_json::json;
 pub(crate) use self::files::ARRAY;
 pub(crate) use self::overview::saved_clusters;
 pub use self::overview::{Overview, add_clusters};
-pub(crate) use self::summary::augmenter_note;
+pub(crate) use self::summary::{augmenter_note, recipe_name};
 use self::supervision::Supervision;
 use crate::input::{read_model, set_level};
 use crate::output::Output;

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use glassgraph_data::words::{counted, printable, some_of};
-use glassgraph_models::{Method, Preset};
+use glassgraph_models::{Method, Preset, Settings};
 
 use super::{EmbedRun, Overview, Recipe};
 use crate::output::table_name;
@@ -15,10 +15,7 @@ impl fmt::Display for EmbedRun {
         let method = self.model.settings().method;
         if let Recipe::Train { .. } = job.recipe {
             let how = if method.is_supervised() { "with" } else { "without" };
-            let recipe = match self.model.settings().preset {
-                Preset::Default => "the default recipe".into(),
-                Preset::Paper => method.to_string(),
-            };
+            let recipe = recipe_name(self.model.settings());
             write!(
                 out,
                 "Trained {recipe} {how} labels for {}",
@@ -97,6 +94,14 @@ impl EmbedRun {
             _ => "overlap, as parts of one cloud",
         };
         writeln!(out, "They form {clusters}, which {how} (silhouette {silhouette:.2}).")
+    }
+}
+
+/// What a model was trained by.
+pub(crate) fn recipe_name(settings: &Settings) -> String {
+    match settings.preset {
+        Preset::Default => "the default recipe".into(),
+        Preset::Paper => settings.method.to_string(),
     }
 }
 

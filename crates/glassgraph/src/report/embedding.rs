@@ -9,7 +9,7 @@ use glassgraph_models::{Embedder, Embedding, FeatureImportance, Losses};
 use glassgraph_report::{EmbeddingReport, Named, Training};
 
 use super::structures;
-use crate::embed::augmenter_note;
+use crate::embed::{augmenter_note, recipe_name};
 use crate::input::Provenance;
 use crate::{EmbedJob, Error, Overview, Result};
 
@@ -87,7 +87,7 @@ impl Sources {
                 .filter_map(|own| Some((&*own.name, own.importance?)))
                 .collect(),
             training: Training {
-                method: settings.method.to_string(),
+                method: recipe_name(settings),
                 supervised: settings.method.is_supervised(),
                 seed: settings.seed,
                 losses: curves.collect(),

@@ -14,11 +14,13 @@ import { threshold } from "./state";
 const wholeOnly = (tick: number) => (Number.isInteger(tick) ? d3.format(",")(tick) : "");
 
 function drawLosses(width: number) {
-  const { losses } = data.training;
+  const all = data.training.losses;
+  // The total of one loss would only repeat it.
+  const losses = all.length === 2 && all[0][0] === "total" ? all.slice(1) : all;
   if (losses.length === 0) return "Nothing was trained in this run, so there are no losses.";
   const rows = Math.ceil(losses.length / Math.max(1, Math.floor(width / 230)));
   const columns = Math.ceil(losses.length / rows);
-  const [across, height] = [Math.min(480, Math.floor(width / columns)), 190];
+  const [across, height] = [Math.min(600, Math.floor(width / columns)), 190];
   const panels = losses.map(([name, values], at) => {
     const line = {
       x: d3.range(1, values.length + 1),
@@ -104,9 +106,9 @@ export function trainingSection(): Section {
   const losses = figure({
     title: "Losses",
     howToRead:
-      "Each loss over the epochs, on its own scale; the total is their weighted sum. If it still falls at the end, more epochs may help.",
+      "Each loss over the epochs, on its own scale; any total is their weighted sum. If it still falls at the end, more epochs may help.",
     draw: drawLosses,
-    wide: true,
+    wide: data.training.losses.length > 2,
   });
   const features = figure({
     title: "Feature importance",
