@@ -88,7 +88,10 @@ impl Origin {
         };
         match moved.data {
             Some(data) => self.path = data.clone(),
-            None if !self.path.exists() => return Err(gone(&self.path, "--data")),
+            // The member of an archive has a path inside a file.
+            None if !self.path.exists() && !self.path.ancestors().any(Path::is_file) => {
+                return Err(gone(&self.path, "--data"));
+            }
             None => {}
         }
         let ReadOptions { nodes, graphs, .. } = &mut self.options;

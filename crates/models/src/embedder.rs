@@ -134,6 +134,12 @@ impl Embedder {
         }
     }
 
+    /// In a network, the hops within which gates act on a node's vector.
+    pub(crate) fn reach(&self) -> usize {
+        let is_wider = matches!(&self.network, Network::Affinity(network) if network.weighs_rows());
+        self.settings().layers + usize::from(is_wider)
+    }
+
     pub(crate) fn prepare<'a>(&'a self, batch: &'a Batch) -> Prepared<'a> {
         self.network.prepare(batch, self.level())
     }

@@ -54,7 +54,7 @@ impl Embedder {
         }
         // A score rests on the raw pass at both ends, which reaches as far again.
         let inputs = &self.read(inputs);
-        let (links, depth) = (Incidence::new(inputs.graphs), self.settings().layers);
+        let (links, depth) = (Incidence::new(inputs.graphs), self.reach());
         let [field, wider] = [depth, 2 * depth].map(|depth| Field::new(&links, node, depth));
         let [graph, wider_graph] = [&field, &wider].map(|Field { nodes, edges, .. }| {
             let mut graph = Graphs::new(inputs.graphs.is_directed());

@@ -197,7 +197,7 @@ impl Default for Settings {
             dim: 0,
             layers: 0,
             batch_size: 1024,
-            learning_rate: 1e-2,
+            learning_rate: 3e-2,
             keep: Keep { end: 0.0, ..Keep::default() },
             ..Self::paper()
         }

@@ -114,3 +114,11 @@ fn real_data_is_embedded_and_explained_well() {
         );
     }
 }
+
+#[test]
+fn a_member_of_an_archive_is_found_again() {
+    let (Some(data), sandbox) = (sample("pgexplainer_syn"), Sandbox::new()) else { return };
+    succeed(sandbox.command("embed --no-report -o out").arg(data.join("datasets.zip/syn3.pkl")));
+    sandbox.run("evaluate out --folds 5 --only probe");
+    assert_at_least(&sandbox.json("out/metrics.json")["accuracy"], 0.97);
+}

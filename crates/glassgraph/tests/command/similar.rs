@@ -47,7 +47,15 @@ fn an_id_gets_the_other_items_nearest_first() {
 
 #[test]
 fn a_new_spelling_finds_its_molecule_and_their_motifs() {
-    let sandbox = trained(&format!("{MOLECULES}again,OC1=CC=CC=C1,1\n"));
+    let sandbox = Sandbox::new();
+    // Among so many benzene rings, phenol's bond to its oxygen stands out.
+    let others =
+        ["C", "CC", "CCC", "N", "F"].map(|group| format!("{group}1,{group}c1ccccc1,0\n")).concat();
+    sandbox.write(
+        "molecules.csv",
+        format!("id,smiles,active\nphenol,Oc1ccccc1,1\nagain,OC1=CC=CC=C1,1\n{others}"),
+    );
+    sandbox.run("embed molecules.csv --dim 8 --keep 0.5 -o out");
     let near = found(&sandbox, "C1=CC=C(O)C=C1 -n 2");
     let mut ids = texts(&near, "id");
     ids.sort_unstable();

@@ -110,10 +110,12 @@ impl Critic {
     }
 }
 
-/// The mean gate of each node's edges, over `keep`. No gate can close on a node without edges.
-pub(super) fn node_weights(gates: Tensor<2>, batch: &Batch, keep: f32) -> Tensor<2> {
-    let alone = degrees(batch).into_iter().map(|degree| f32::from(degree == 0.0)).collect();
-    (mean_at_nodes(gates, batch) + column(alone, &batch.device)) / keep
+/// The mean gate of each node's edges, over `keep`. No gate can close on a node without edges, and
+/// none is closed if there are no `gates`.
+pub(super) fn node_weights(gates: Option<Tensor<2>>, batch: &Batch, keep: f32) -> Tensor<2> {
+    let is_open = |degree| f32::from(degree == 0.0 || gates.is_none());
+    let open = column(degrees(batch).into_iter().map(is_open).collect(), &batch.device);
+    gates.into_iter().fold(open, |open, gates| mean_at_nodes(gates, batch) + open) / keep
 }
 
 /// The mean of `values`, `[edges, 1]`, over each node's edges; 0 if it has none.

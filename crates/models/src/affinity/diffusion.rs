@@ -6,9 +6,9 @@ use glassgraph_data::Features;
 use glassgraph_nn::{Aggregate, Batch, FeatureRows, Init, Linear, Noise, column, indices, to_vec};
 
 use super::critic::node_weights;
-use super::linear;
 use super::principal::principal;
 use super::scaling::Content;
+use super::{linear, unit};
 use crate::Settings;
 use crate::networks::Encoded;
 
@@ -78,7 +78,7 @@ impl Diffusion {
         nodes: &[usize],
         noise: Noise,
     ) {
-        let (h, walk) = (self.rows(network, &gates, content), self.walk(network, gates));
+        let (h, walk) = self.walk(network, gates, content);
         let z = walk.means(h.clone()).last().expect("an encoder has layers");
         let nodes = indices(nodes.iter().map(|&node| node as u32), &network.device);
         let [z, h] = [z, h].map(|rows| rows.select(0, nodes.clone()));
@@ -95,8 +95,8 @@ impl Diffusion {
         content: Content,
         all: bool,
     ) -> Encoded {
-        let (h, mut layers) = (self.rows(batch, &gates, content), Vec::new());
-        for z in self.walk(batch, gates).means(h.clone()) {
+        let ((h, walk), mut layers) = (self.walk(batch, gates, content), Vec::new());
+        for z in walk.means(h.clone()) {
             layers.truncate(if all { self.hops } else { 0 });
             layers.push(z);
         }
@@ -113,7 +113,7 @@ impl Diffusion {
         gates: Option<Tensor<2>>,
         content: Content,
     ) -> Tensor<2> {
-        let (h, walk) = (self.rows(batch, &gates, content), self.walk(batch, gates));
+        let (h, walk) = self.walk(batch, gates, content);
         let mut mass = vec![0.0; batch.nodes.rows()];
         (0..batch.nodes.count()).for_each(|graph| mass[batch.nodes.range(graph).start] = 1.0);
         let mut mass = column(mass, &batch.device);
@@ -129,26 +129,33 @@ impl Diffusion {
         self.summary.on(side_by_side(z.apply(), own, content)).apply()
     }
 
-    /// `h`. What comes from edges alone counts only as far as they are kept.
-    fn rows(&self, batch: &Batch, gates: &Option<Tensor<2>>, content: Content) -> Tensor<2> {
-        let h = batch.features.dense(self.summary.weight.dims()[1], &batch.device);
-        match gates.clone().filter(|_| content == Content::Nothing) {
-            Some(gates) => h * node_weights(gates, batch, self.keep),
-            None => h,
-        }
-    }
-
-    fn walk<'a>(&self, batch: &'a Batch, gates: Option<Tensor<2>>) -> Walk<'a> {
+    /// `h`, and the walk that averages it.
+    fn walk<'a>(
+        &self,
+        batch: &'a Batch,
+        gates: Option<Tensor<2>>,
+        content: Content,
+    ) -> (Tensor<2>, Walk<'a>) {
         let ones = Tensor::ones([batch.nodes.rows(), 1], &batch.device);
-        let gates = gates.map(|gates| gates / self.keep);
-        let walk = Walk { batch, gates, shares: ones.clone(), hops: self.hops };
-        Walk { shares: walk.sum(ones).recip() * (1.0 - RESTART), ..walk }
+        let scaled = gates.clone().map(|gates| gates / self.keep);
+        let walk = Walk { batch, gates: scaled, shares: ones.clone(), hops: self.hops };
+        let shares = walk.sum(ones).recip();
+        let h = batch.features.dense(self.summary.weight.dims()[1], &batch.device);
+        let h = match content {
+            // All of it comes from edges, so it counts only as far as they are kept.
+            Content::Nothing => h * node_weights(gates, batch, self.keep),
+            // As in a GCN, a hub's words say less about each of its neighbours.
+            Content::Words => h * shares.clone().sqrt(),
+            Content::Table => h,
+        };
+        (h, Walk { shares: shares * (1.0 - RESTART), ..walk })
     }
 }
 
-/// One bag of words is too noisy to count for much beside its neighbourhood.
+/// Of words only the direction matters, and one bag is too noisy to count for much by itself.
 fn side_by_side(z: Tensor<2>, h: Tensor<2>, content: Content) -> Tensor<2> {
-    Tensor::cat(vec![z, h * if content == Content::Words { 0.05 } else { 0.3 }], 1)
+    let parts = if content == Content::Words { vec![unit(z), h * 0.2] } else { vec![z, h * 0.3] };
+    Tensor::cat(parts, 1)
 }
 
 struct Walk<'a> {

@@ -27,6 +27,7 @@ use self::diffusion::Diffusion;
 pub(crate) use self::pairs::Pairs;
 use self::patterns::Patterns;
 use self::profile::{Profile, Surroundings};
+use self::scaling::Content;
 use crate::embedder::{Description, INFERENCE_BATCH};
 use crate::feature_priors::relatedness;
 use crate::networks::Encoded;
@@ -207,6 +208,11 @@ impl Affinity {
         }
     }
 
+    /// Whether a node's row depends on the gates of its own edges, and so reaches a hop further.
+    pub(crate) fn weighs_rows(&self) -> bool {
+        self.profile.content() != Content::Table
+    }
+
     /// On a network, the vector of the first node of each piece in `batch`.
     pub(crate) fn firsts(&self, batch: &Batch, gates: Option<Tensor<2>>) -> Tensor<2> {
         let Encoder::Diffusion(encoder) = &self.encoder else {
@@ -226,4 +232,9 @@ fn linear(weight: Tensor<2>, bias: Tensor<2>) -> Linear {
     // Reading the values back lays a transposed tensor out in rows, once.
     let [weight, bias] = [weight, bias].map(|own| fitted(to_vec(own.clone()), own.dims()));
     Linear { weight, bias: Some(bias) }
+}
+
+/// Rows of length 1, but for those that are almost 0.
+fn unit(rows: Tensor<2>) -> Tensor<2> {
+    rows.clone() * (rows.square().sum_dim(1) + 1e-6).sqrt().recip()
 }

@@ -11,8 +11,8 @@ use glassgraph_nn::{
 use rayon::prelude::*;
 
 use super::critic::node_weights;
-use super::linear;
 use super::principal::principal;
+use super::{linear, unit};
 use crate::Settings;
 use crate::networks::Encoded;
 
@@ -54,7 +54,7 @@ struct Flow {
     arcs: Arc<Adjacency>,
     gates: Option<Tensor<2>>,
     /// Each node's weight in its graph; 1 on average.
-    weights: Option<Tensor<2>>,
+    weights: Tensor<2>,
 }
 
 impl Patterns {
@@ -124,17 +124,12 @@ impl Patterns {
                 + through(&mut layer.received, sums.apply(), 0.0, Activation::Identity);
             let found = through(&mut layer.patterns, unit(h.clone()), -1.0, Activation::Relu);
             let pooled =
-                Aggregate { gates: weights.clone(), ..Aggregate::new(&batch.pooling, found) };
+                Aggregate { gates: Some(weights.clone()), ..Aggregate::new(&batch.pooling, found) };
             counts.push(pooled.apply().log1p());
             states.push(h.clone());
         }
         (states, Tensor::cat(counts, 1))
     }
-}
-
-/// Rows of length 1, but for those that are almost 0.
-fn unit(rows: Tensor<2>) -> Tensor<2> {
-    rows.clone() * (rows.square().sum_dim(1) + 1e-6).sqrt().recip()
 }
 
 /// `layer`, changed so that each column of its `output` gets this mean and a deviation of 1. A
@@ -152,14 +147,12 @@ impl Flow {
         let own: Vec<Link> =
             (0..).zip(links.clone()).map(|(edge, link)| Link { edge, ..link }).collect();
         let arcs = Arc::new(Adjacency::new(nodes, nodes, &own));
-        let Some(gates) = gates else {
-            return Self { arcs, gates: None, weights: None };
+        let weights = node_weights(gates.clone(), batch, keep);
+        let at = |field: fn(Link) -> u32| indices(links.clone().map(field), device);
+        let relative = |gates: Tensor<2>| {
+            let means = weights.clone().select(0, at(|link| link.target)) * keep;
+            gates.select(0, at(|link| link.edge)) / (means + 3e-4)
         };
-        let (weights, gates) = (node_weights(gates.clone(), batch, keep), gates / keep);
-        let at_targets =
-            weights.clone().select(0, indices(links.clone().map(|link| link.target), device));
-        let gates = gates.select(0, indices(links.map(|link| link.edge), device));
-        let gates = gates / (at_targets + 1e-3);
-        Self { arcs, gates: Some(gates), weights: Some(weights) }
+        Self { arcs, gates: gates.map(relative), weights }
     }
 }

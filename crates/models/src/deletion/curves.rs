@@ -75,7 +75,7 @@ impl<'a> Deletion<'a> {
             }
             let (own_nodes, own_edges) = match &links {
                 Some(links) => {
-                    let field = Field::new(links, item, model.settings().layers);
+                    let field = Field::new(links, item, model.reach());
                     (field.nodes, field.edges)
                 }
                 None => (all.node_range(item).collect(), all.edge_range(item).collect()),

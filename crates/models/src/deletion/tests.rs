@@ -108,9 +108,9 @@ fn assert_curve_of_node(preset: Settings) {
     let (model, scores) = (trained(&dataset, 2, preset), [0.9, 0.2, 0.6, 0.4, 0.7]);
     let inputs = model.encoding().apply(&dataset).unwrap();
     let found = Deletion::new(&model, &inputs, &[3], usize::MAX, 0).curves(&scores, &[&scores]);
-    // Edge 0 joins two nodes that are both two hops from node 3.
-    let wanted =
-        area(&model, &dataset, &scores, &[4, 2, 3, 1], |a, b| apart(&a[1][48..64], &b[1][48..64]));
+    // Edge 0 joins two nodes that are both two hops from node 3. It can only weigh their rows.
+    let order = if model.reach() == 2 { &[4, 2, 3, 1][..] } else { &[0, 4, 2, 3, 1] };
+    let wanted = area(&model, &dataset, &scores, order, |a, b| apart(&a[1][48..64], &b[1][48..64]));
     assert_near(found[0].nodes.as_ref().unwrap().area, wanted);
 }
 
