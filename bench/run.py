@@ -76,18 +76,25 @@ def data(name: str) -> Path:
 def embed(scratch: Path) -> Rows:
     for name in ["ba2motif", "mutagenicity", "PROTEINS"]:
         options = data(name), "--epochs", "5"
-        ours, record = glassgraph(scratch / "out", "embed", *options, "--preset", "paper")
+        ours, record = glassgraph(
+            scratch / "out", "embed", *options, "--preset", "paper", "--no-report"
+        )
         ours.seconds = statistics.median(record["epoch_seconds"])
         theirs = peer("pyg_peer.py", "ingenious", *options, "--tuned").own_time("seconds_per_epoch")
-        yield f"An epoch of `embed`, {name}", ours, "tuned PyG", theirs
+        yield f"An epoch of `--preset paper`, {name}", ours, "tuned PyG", theirs
+        ours, _ = glassgraph(scratch / "out", "embed", data(name))
+        theirs = replace(theirs, seconds=150 * theirs.seconds)
+        yield f"A whole default run of `embed`, {name}", ours, "150 such epochs", theirs
 
 
 def apply(scratch: Path) -> Rows:
     molecules, model = data("moleculenet/HIV.csv"), scratch / "model" / "model.safetensors"
-    glassgraph(model.parent, "embed", data("moleculenet/tox21.csv"), "--epochs", "1")
-    ours, _ = glassgraph(scratch / "out", "embed", molecules, "--model", model)
     theirs = peer("small_peers.py", "morgan", molecules).own_time()
-    yield "`embed --model`, HIV.csv, file to files", ours, "RDKit, Morgan fingerprints", theirs
+    for preset in ["default", "paper"]:
+        options = "--preset", preset, "--epochs", "1", "--no-report"
+        glassgraph(model.parent, "embed", data("moleculenet/BBBP.csv"), *options)
+        ours, _ = glassgraph(scratch / "out", "embed", molecules, "--model", model, "--no-report")
+        yield f"`embed --model`, {preset}, HIV.csv", ours, "RDKit, Morgan fingerprints", theirs
 
 
 def tables(scratch: Path) -> Rows:

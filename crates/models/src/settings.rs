@@ -80,7 +80,7 @@ pub struct AffinitySettings {
 
 impl Default for AffinitySettings {
     fn default() -> Self {
-        Self { rarity: 0.5, sharpness: 2.0, rings: true, patterns: 512 }
+        Self { rarity: 0.5, sharpness: 1.5, rings: true, patterns: 512 }
     }
 }
 
@@ -336,7 +336,7 @@ impl Settings {
         self.check()?;
         self.method.admit(&self, level)?;
         let (dim, layers, keep) = match (self.preset, level) {
-            (Preset::Default, Level::Graph) => (512, 3, 0.3),
+            (Preset::Default, Level::Graph) => (512, 3, 0.2),
             (Preset::Default, Level::Node) => (256, 6, 0.6),
             (Preset::Paper, _) => (64, 3, 0.7),
         };

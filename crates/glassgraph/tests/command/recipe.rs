@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::Value;
 
 use crate::common::sample;
-use crate::sandbox::{Sandbox, succeed};
+use crate::sandbox::{Sandbox, assert_close, succeed};
 
 fn evaluated(sandbox: &Sandbox, data: &str, options: &str) -> Value {
     sandbox.run(&format!("embed {data} --no-report --force -o out"));
@@ -121,4 +121,23 @@ fn a_member_of_an_archive_is_found_again() {
     succeed(sandbox.command("embed --no-report -o out").arg(data.join("datasets.zip/syn3.pkl")));
     sandbox.run("evaluate out --folds 5 --only probe");
     assert_at_least(&sandbox.json("out/metrics.json")["accuracy"], 0.97);
+}
+
+#[test]
+fn models_of_format_1_give_the_vectors_that_they_gave() {
+    let sandbox = Sandbox::new();
+    let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format_1");
+    for file in std::fs::read_dir(fixtures).unwrap().map(Result::unwrap) {
+        std::fs::copy(file.path(), sandbox.path(".").join(file.file_name())).unwrap();
+    }
+    for (name, data) in [
+        ("graphs", "molecules.csv"),
+        ("table", "payments.csv --nodes accounts.csv"),
+        ("words", "links.csv --nodes words.csv"),
+        ("bare", "links.csv"),
+    ] {
+        sandbox.run(&format!("embed {data} --model default-{name}.safetensors -o {name}"));
+        sandbox.write("old/embeddings.csv", sandbox.bytes(&format!("default-{name}.csv")));
+        assert_close(&sandbox.vectors(name).concat(), &sandbox.vectors("old").concat());
+    }
 }
