@@ -337,7 +337,7 @@ impl Settings {
         self.method.admit(&self, level)?;
         let (dim, layers, keep) = match (self.preset, level) {
             (Preset::Default, Level::Graph) => (512, 3, 0.2),
-            (Preset::Default, Level::Node) => (256, 6, 0.6),
+            (Preset::Default, Level::Node) => (256, 6, 0.3),
             (Preset::Paper, _) => (64, 3, 0.7),
         };
         self.keep.end = if self.keep.end == 0.0 { keep } else { self.keep.end };

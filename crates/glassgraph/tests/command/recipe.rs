@@ -99,7 +99,7 @@ fn a_node_keeps_what_only_its_own_row_or_its_payments_say() {
 fn real_data_is_embedded_and_explained_well() {
     for (name, options, least) in [
         ("mutagenicity", "--truth-class 0", [("accuracy", 0.81), ("edge_auc", 0.95)]),
-        ("planetoid_cora", "", [("accuracy", 0.8), ("strict_ratio", 1.1)]),
+        ("planetoid_cora", "", [("accuracy", 0.82), ("strict_ratio", 1.0)]),
     ] {
         let (Some(data), sandbox) = (sample(name), Sandbox::new()) else { return };
         succeed(sandbox.command("embed --no-report -o out").arg(data));

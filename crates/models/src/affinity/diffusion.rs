@@ -6,7 +6,7 @@ use glassgraph_data::Features;
 use glassgraph_nn::{Aggregate, Batch, FeatureRows, Init, Linear, Noise, column, indices, to_vec};
 
 use super::critic::node_weights;
-use super::principal::principal;
+use super::principal::{principal, sharpened};
 use super::scaling::Content;
 use super::{linear, unit};
 use crate::Settings;
@@ -14,6 +14,8 @@ use crate::networks::Encoded;
 
 /// The chance that a walk ends at each step.
 const RESTART: f32 = 0.1;
+/// The weak directions of a bag of words are mostly noise, so the strong ones are stretched.
+const SHARPENING: f64 = 0.75;
 
 /// Averages nodes along gated links, as personalised PageRank does (Gasteiger et al. 2019):
 ///
@@ -83,8 +85,11 @@ impl Diffusion {
         let nodes = indices(nodes.iter().map(|&node| node as u32), &network.device);
         let [z, h] = [z, h].map(|rows| rows.select(0, nodes.clone()));
         let [width, dim] = self.summary.weight.dims();
-        self.summary =
-            principal(&FeatureRows::Dense(side_by_side(z, h, content).into()), width, dim, noise);
+        let rows = side_by_side(z, h, content);
+        self.summary = principal(&FeatureRows::Dense(rows.clone().into()), width, dim, noise);
+        if content == Content::Words {
+            self.summary = sharpened(&self.summary, rows, SHARPENING);
+        }
     }
 
     /// Only the last of the layers is kept, unless `all` are wanted.

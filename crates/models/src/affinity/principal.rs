@@ -43,6 +43,21 @@ pub(super) fn principal(rows: &FeatureRows, width: usize, dim: usize, mut noise:
     linear(weight, mean.neg())
 }
 
+/// `map`, followed by a stretch of each principal direction of its output on `rows` by that
+/// direction's variance to this `power`. The total variance stays as it is.
+pub(super) fn sharpened(map: &Linear, rows: Tensor<2>, power: f64) -> Linear {
+    let output = map.on(rows).apply();
+    let (dim, products) = (output.dims()[1], times(output.clone().transpose(), output));
+    let mut eigen = DMatrix::from_vec(dim, dim, to_vec(products)).cast::<f64>().symmetric_eigen();
+    let variances = eigen.eigenvalues.map(|variance| variance.max(1e-12));
+    let stretches = variances.map(|variance| variance.powf(power));
+    let growth = variances.dot(&stretches.component_mul(&stretches)) / variances.sum();
+    eigen.eigenvalues = stretches / growth.sqrt();
+    let stretch = matrix(eigen.recompose().cast().data.into(), [dim, dim], &Device::flex());
+    let bias = map.bias.as_ref().expect("a projection has a bias").val();
+    linear(times(map.weight.val(), stretch.clone()), times(bias, stretch))
+}
+
 fn times(left: Tensor<2>, right: Tensor<2>) -> Tensor<2> {
     FeatureRows::Dense(left.into()).times(right, None)
 }
@@ -79,6 +94,17 @@ mod tests {
         let map = principal(&FeatureRows::Dense(rows.clone().into()), 90, dim, Noise::new(2));
         let spread = |x: Tensor<2>| to_vec(x.square().sum())[0];
         spread(map.on(rows.clone()).apply()) / spread(rows.clone() - rows.mean_dim(0))
+    }
+
+    #[test]
+    fn sharpening_shifts_variance_to_the_leading_direction() {
+        let rows = matrix(vec![2.0, 0.0, -2.0, 0.0, 0.0, 1.0, 0.0, -1.0], [4, 2], &Device::flex());
+        let map = principal(&FeatureRows::Dense(rows.clone().into()), 2, 2, Noise::new(0));
+        let lengths = sharpened(&map, rows.clone(), 0.5).on(rows).apply().square().sum_dim(1);
+        // Variances of 4 and 1 become 16 and 1, and then add up to 5 again.
+        for (found, wanted) in to_vec(lengths).into_iter().zip([16.0, 16.0, 1.0, 1.0]) {
+            assert!((found - wanted * 5.0 / 17.0).abs() < 1e-4, "{found}");
+        }
     }
 
     #[test]

@@ -120,7 +120,7 @@ pub struct Embed {
     /// The length of each vector [default: 512 for graphs, 256 for nodes; paper: 64]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=2048), help_heading = "Training")]
     pub dim: Option<u16>,
-    /// The share of edges to keep, which is the mean score [default: 0.2 for graphs, 0.6 for nodes]
+    /// The share of edges to keep, which is the mean score [default: 0.2 for graphs, 0.3 for nodes]
     #[arg(long, value_name = "FRACTION", value_parser = share, help_heading = "Training")]
     pub keep: Option<f32>,
     /// Rounds of training [default: 30; paper: 150; mega: 50]
