@@ -9,11 +9,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 Edges = list[tuple[int, int]]
+# Each node's parent, from node 1 on; and then each node's colour, if there are colours.
+Motifs = list[tuple[list[int], list[int]]]
 BASE = 20
 COLOURS = 5
-# Each node's parent, from node 1 on; and then each node's colour, if there are colours.
-SHAPES = [([0] * 6, []), ([0, 0, 0, 0, 1, 2, 3, 4], [])]
-COLOURED = [([0, 1, 2, 3, 4], [0, 1, 2, 3, 4, 0]), ([0, 1, 1, 3, 3], [2, 4, 1, 0, 3, 3])]
+SHAPES: Motifs = [([0] * 6, []), ([0, 0, 0, 0, 1, 2, 3, 4], [])]
+COLOURED: Motifs = [([0, 1, 2, 3, 4], [0, 1, 2, 3, 4, 0]), ([0, 1, 1, 3, 3], [2, 4, 1, 0, 3, 3])]
 
 
 def tree(rng: random.Random) -> Edges:
@@ -28,7 +29,7 @@ def sparse(rng: random.Random) -> Edges:
     return rng.sample([(node, other) for node in range(BASE) for other in range(node)], 26)
 
 
-KINDS: dict[str, tuple[Callable[[random.Random], Edges], list[tuple[list[int], list[int]]]]] = {
+KINDS: dict[str, tuple[Callable[[random.Random], Edges], Motifs]] = {
     "stars-on-trees": (tree, SHAPES),
     "stars-on-rings": (ringed, SHAPES),
     "coloured": (sparse, COLOURED),
