@@ -2,7 +2,7 @@
 
     GLASSGRAPH_DATA=FOLDER python bench/quality.py [--seeds N] [--set SETTING] [DATASET ...]
 
-Figures are means over seeds, with the lowest in brackets. The baselines, the untrained model and
+Figures are means over seeds, with the lowest in brackets. The probes of the baselines and of
 the kept edges are those of seed 0. `--set` changes a setting, and then only the probe and the edge
 AUC are measured.
 """
@@ -76,7 +76,9 @@ def row(name: str, seeds: int, settings: list[str], scratch: Path) -> list[str]:
         glassgraph(folder, "embed", path, "--seed", folder.name, "--config", config, "--no-report")
     only = "probe,edges" if settings else "probe,edges,strict"
     runs = evaluate(folders, *options, "--only", only, "--no-baselines")
-    first = [None] if settings else evaluate(folders[:1], *options, "--only", "probe,edges,kept")
+    # An untrained mask is as likely to be upside down as not, so one seed says little.
+    masks = [None] if settings else evaluate(folders, *options, "--only", "edges")
+    first = [None] if settings else evaluate(folders[:1], *options, "--only", "probe,kept")
     return [
         name,
         str(seeds),
@@ -84,7 +86,7 @@ def row(name: str, seeds: int, settings: list[str], scratch: Path) -> list[str]:
         *(cell(first, "baselines", other, figure) for other in ["untrained", "wl", "morgan"]),
         cell(first, "kept_edges", figure),
         cell(runs, "edge_auc"),
-        cell(first, "baselines", "untrained", "edge_auc"),
+        cell(masks, "baselines", "untrained", "edge_auc"),
         cell(runs, "strict_ratio"),
         cell(runs[:1], "agreement", "edge_spearman"),
     ]
