@@ -94,6 +94,15 @@ fn a_node_keeps_what_only_its_own_row_or_its_payments_say() {
     }
 }
 
+#[test]
+fn self_loops_do_not_top_the_scores() {
+    let (Some(data), sandbox) = (sample("snap_email_eu_core"), Sandbox::new()) else { return };
+    succeed(sandbox.command("embed --no-report -o out").arg(data.join("email-Eu-core.txt")));
+    let loops = sandbox.rows("out/edges.csv").into_iter().filter(|row| row[0] == row[1]);
+    let scores: Vec<f32> = loops.map(|row| row[2].parse().unwrap()).collect();
+    assert!(scores.len() == 642 && scores.iter().all(|&score| score < 0.3), "{scores:?}");
+}
+
 /// A little under the means in docs/recipe.md, since this is one seed on any processor.
 #[test]
 fn real_data_is_embedded_and_explained_well() {

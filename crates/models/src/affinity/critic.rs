@@ -70,7 +70,10 @@ impl Critic {
         let roles = (!batch.ends.is_empty()).then(|| self.roles(batch))?;
         let of = |edges: &[[u32; 2]]| {
             let at = |end: usize| indices(edges.iter().map(|ends| ends[end]), &batch.device);
+            // A node always resembles itself, so a self-loop counts as no likelier than chance.
+            let is_pair = edges.iter().map(|[u, v]| f32::from(u != v)).collect();
             self.affinity([0, 1].map(|end| roles[end].clone().select(0, at(end))))
+                * column(is_pair, &batch.device)
         };
         let own = Tensor::cat(batch.ends.chunks(CHUNK).map(of).collect(), 0);
         if !self.scores_nodes {
