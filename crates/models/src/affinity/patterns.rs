@@ -29,8 +29,8 @@ const ARC_WEIGHT: f32 = 0.7;
 /// counts = log(1 + Σ w[v] · ReLU(Linear(h[v] / |h[v]|) − 1))
 /// ```
 ///
-/// These layers keep their random directions, which tell neighbourhoods apart as well as
-/// Weisfeiler–Lehman colours do. What is learnt is their scales, and the compression.
+/// These layers keep their random directions, which are enough to tell neighbourhoods apart.
+/// What is learnt is their scales, and the compression.
 #[derive(Module, Debug)]
 pub(super) struct Patterns {
     projection: Linear,
