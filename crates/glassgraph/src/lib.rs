@@ -22,6 +22,7 @@
 //!
 //! To work in memory instead, use the parts: [`data`], [`models`] and [`analysis`].
 
+pub mod cli;
 mod demo;
 mod embed;
 mod error;

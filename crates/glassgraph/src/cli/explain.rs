@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use crate::ExplainJob;
 use clap::Args;
-use glassgraph::ExplainJob;
 
-use crate::flags::Moved;
+use super::flags::Moved;
 
 #[derive(Args)]
 #[command(after_help = "\

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::{Error, EvaluateJob, EvaluateSettings, Metric, ProbeSplit, Result, VectorKind};
 use clap::{ArgGroup, Args, ValueEnum};
-use glassgraph::{Error, EvaluateJob, EvaluateSettings, Metric, ProbeSplit, Result, VectorKind};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -72,7 +72,7 @@ pub struct Evaluate {
     truth_class: Option<String>,
 
     #[command(flatten)]
-    moved: crate::flags::Moved,
+    moved: super::flags::Moved,
 }
 
 /// In the order of [`Metric::ALL`].

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use glassgraph::{Observer, Progress};
+use crate::{Observer, Progress};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);

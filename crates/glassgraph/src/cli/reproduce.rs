@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::ReproduceJob;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Args, value_parser};
-use glassgraph::ReproduceJob;
 
-use crate::flags::Output;
+use super::flags::Output;
 
 #[derive(Args)]
 #[command(after_help = "\

@@ -3,18 +3,18 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use glassgraph::data::fetch::FetchOptions;
-use glassgraph::data::generate::GenerateOptions;
-use glassgraph::data::{Level, write};
-use glassgraph::models::Architecture;
-use glassgraph::{
+use crate::data::fetch::FetchOptions;
+use crate::data::generate::GenerateOptions;
+use crate::data::{Level, write};
+use crate::models::Architecture;
+use crate::{
     EmbedJob, Error, GenerateJob, InspectJob, InspectSettings, Method, ReadOptions, Recipe, Result,
     Settings, Subject, read_config, read_settings,
 };
 
 use serde_json::json;
 
-use crate::flags;
+use super::flags;
 
 impl flags::Demo {
     pub fn folder(&self) -> Result<PathBuf> {

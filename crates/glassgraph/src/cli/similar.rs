@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crate::data::words::{grouped, printable};
+use crate::{Query, Result, SimilarJob};
 use clap::{ArgGroup, Args, value_parser};
-use glassgraph::data::words::{grouped, printable};
-use glassgraph::{Query, Result, SimilarJob};
 
-use crate::flags::Moved;
+use super::flags::Moved;
 
 #[derive(Args)]
 #[command(
@@ -45,7 +45,7 @@ impl Similar {
         let is_batch = queries.is_some();
         let query = queries.map_or_else(|| Query::Text(query.unwrap_or_default()), Query::File);
         let job = SimilarJob { run, query, count: count as usize, data, nodes, graphs };
-        let mut found = glassgraph::similar(&job)?;
+        let mut found = crate::similar(&job)?;
         if let failed @ 1.. = found.answers.iter().filter(|answer| answer.error.is_some()).count() {
             let [failed, all] = [failed, found.answers.len()].map(grouped);
             found.notes.push(format!("There is no answer to {failed} of the {all} queries."));

@@ -8,22 +8,19 @@ mod resolve;
 mod similar;
 mod terminal;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
+use crate::data::Info;
+use crate::{Error, Result};
 use clap::{CommandFactory, Parser};
-use glassgraph::data::Info;
-use glassgraph::{Error, Result};
 
-use crate::flags::{Cli, Command, DataCommand};
-use crate::terminal::Terminal;
+use self::flags::{Cli, Command, DataCommand};
+use self::terminal::Terminal;
 
-// The system allocator returns each large tensor to the kernel, and faults it in again next step.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-fn main() -> ExitCode {
-    let cli = Cli::parse();
+/// Runs the command whose name and arguments are `words`, and returns its exit status.
+pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = Cli::parse_from(words);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0).into()).build();
     let outcome = match pool {
         Ok(pool) => pool.install(|| run(cli.command, &Terminal::new(cli.quiet))),
@@ -35,9 +32,9 @@ fn main() -> ExitCode {
         }
         _ => Ok(()),
     });
-    let Err(error) = printed else { return ExitCode::SUCCESS };
+    let Err(error) = printed else { return 0 };
     let _ = writeln!(io::stderr(), "error: {error}");
-    ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+    if matches!(error, Error::Input(_)) { 2 } else { 1 }
 }
 
 /// Does the job, and returns what to print.
@@ -45,40 +42,38 @@ fn run(command: Command, terminal: &Terminal) -> Result<String> {
     Ok(match command {
         Command::Demo(flags) => {
             let folder = flags.folder()?;
-            glassgraph::demo(&folder, flags.seed, flags.force, terminal.catch_interrupt())?
-                .to_string()
+            crate::demo(&folder, flags.seed, flags.force, terminal.catch_interrupt())?.to_string()
         }
         Command::Embed(flags) => {
-            glassgraph::embed(&flags.job()?, terminal.catch_interrupt())?.to_string()
+            crate::embed(&flags.job()?, terminal.catch_interrupt())?.to_string()
         }
         Command::Evaluate(flags) => {
-            glassgraph::evaluate(&flags.job()?, terminal.catch_interrupt())?.to_string()
+            crate::evaluate(&flags.job()?, terminal.catch_interrupt())?.to_string()
         }
         Command::Explain(flags) => {
-            let (json, found) = (flags.json, glassgraph::explain(&flags.job())?);
+            let (json, found) = (flags.json, crate::explain(&flags.job())?);
             // Through a `Value`, each score would gain the digits of a double.
             let text = || serde_json::to_string_pretty(&found).expect("it is plain data") + "\n";
             if json { text() } else { found.to_string() }
         }
         Command::Similar(flags) => flags.run()?,
         Command::Inspect(flags) => {
-            glassgraph::inspect(&flags.job()?, terminal.catch_interrupt())?.to_string()
+            crate::inspect(&flags.job()?, terminal.catch_interrupt())?.to_string()
         }
         Command::Reproduce(flags) => {
-            glassgraph::reproduce(&flags.job(), terminal.catch_interrupt())?.to_string()
+            crate::reproduce(&flags.job(), terminal.catch_interrupt())?.to_string()
         }
         Command::Data(DataCommand::Info(flags)) => {
-            let info = Info::of(&glassgraph::data::read(&flags.data, &flags.read.options(), None)?);
+            let info = Info::of(&crate::data::read(&flags.data, &flags.read.options(), None)?);
             if flags.json { format!("{:#}\n", serde_json::json!(info)) } else { info.to_string() }
         }
         Command::Data(DataCommand::Generate(flags)) => {
             let job = flags.job();
-            let info = Info::of(&glassgraph::generate(&job)?);
+            let info = Info::of(&crate::generate(&job)?);
             format!("Wrote {} to {}.\n", info.counts_line(), job.output.display())
         }
         Command::Data(DataCommand::Fetch(flags)) => {
-            let path =
-                glassgraph::fetch(&flags.name, &flags.options(), terminal.catch_interrupt())?;
+            let path = crate::fetch(&flags.name, &flags.options(), terminal.catch_interrupt())?;
             format!("{}\n", path.display())
         }
         Command::Completions { shell } => {

@@ -39,15 +39,15 @@ pub enum Command {
     /// Learn vectors without labels, and score the edges that each was made from
     Embed(Box<Embed>),
     /// Score a finished run, beside trivial baselines
-    Evaluate(Box<crate::evaluate::Evaluate>),
+    Evaluate(Box<super::evaluate::Evaluate>),
     /// Rank the links and neighbours that made one vector
-    Explain(crate::explain::Explain),
+    Explain(super::explain::Explain),
     /// Find the items nearest to an id or a SMILES string, and the motifs that they share
-    Similar(crate::similar::Similar),
+    Similar(super::similar::Similar),
     /// Diagnose a GNN layer by layer, and find how deep it should be
     Inspect(Box<Inspect>),
     /// Work out a paper's table, with the published figures beside ours
-    Reproduce(Box<crate::reproduce::Reproduce>),
+    Reproduce(Box<super::reproduce::Reproduce>),
     /// Look at, generate or download data
     #[command(subcommand)]
     Data(DataCommand),
@@ -161,7 +161,7 @@ pub struct Inspect {
     pub layers: Option<Vec<usize>>,
     /// The depths to compare, or `auto` [default: 1-5]
     #[arg(long, help_heading = "Training")]
-    pub depths: Option<glassgraph::DepthChoice>,
+    pub depths: Option<crate::DepthChoice>,
     /// Runs of each depth [default: 10]
     #[arg(long, value_name = "N", help_heading = "Training")]
     pub seeds: Option<usize>,
@@ -299,7 +299,7 @@ Examples:
   glassgraph data generate spmotif --bias 0.9 --size 3000 -o data")]
 pub struct Generate {
     /// The benchmark
-    #[arg(value_parser = glassgraph::data::generate::NAMES, ignore_case = true)]
+    #[arg(value_parser = crate::data::generate::NAMES, ignore_case = true)]
     pub name: String,
     /// The folder for its files
     #[arg(short, long, value_name = "DIR")]
@@ -327,7 +327,7 @@ Examples:
   glassgraph data fetch cora
   glassgraph embed \"$(glassgraph data fetch PROTEINS)\" -o out")]
 pub struct Fetch {
-    #[arg(help = format!("One of {}, or any TU set", glassgraph::data::fetch::names().collect::<Vec<_>>().join(", ")))]
+    #[arg(help = format!("One of {}, or any TU set", crate::data::fetch::names().collect::<Vec<_>>().join(", ")))]
     pub name: String,
     /// The cache [default: $GLASSGRAPH_CACHE, or one in your cache folder]
     #[arg(long, value_name = "DIR")]
