@@ -7,7 +7,7 @@ use crate::{Element, Error, molfile, smiles};
 pub struct Molecule {
     /// The atoms in written order, less the hydrogens that were folded into them. Never empty.
     pub atoms: Vec<Atom>,
-    /// The bonds in written order.
+    /// The bonds in written order, but that those which close the rings of a SMILES string come last.
     pub bonds: Vec<Bond>,
 }
 

@@ -40,10 +40,15 @@ pub(crate) fn parse(text: &str) -> Result<Draft> {
         at: 0,
         draft: Draft::with_capacity(text.len()),
         open_rings: BTreeMap::new(),
+        closed_rings: Vec::new(),
     };
     if !text.is_empty() {
         parser.chains()?;
     }
+    // Last and by their numbers, so that a bond has the index that RDKit gives it.
+    let mut closures = std::mem::take(&mut parser.closed_rings);
+    closures.sort_by_key(|&(number, ..)| number);
+    closures.into_iter().try_for_each(|(_, from, to, joint)| parser.join(from, to, joint))?;
     Ok(parser.draft)
 }
 
@@ -54,6 +59,8 @@ struct Parser<'a> {
     draft: Draft,
     /// By ring number: the atom, the joint written there, and the number's place in the text.
     open_rings: BTreeMap<u32, (u32, Joint, usize)>,
+    /// The ring number, the two atoms and their joint.
+    closed_rings: Vec<(u32, u32, u32, Joint)>,
 }
 
 impl Parser<'_> {
@@ -137,14 +144,16 @@ impl Parser<'_> {
             self.open_rings.insert(number, (atom, joint, start));
             return Ok(());
         };
-        match (opening, joint.reversed()) {
-            (Joint::Plain, joint) | (joint, Joint::Plain) => self.join(first, atom, joint),
-            (opening, closing) if opening == closing => self.join(first, atom, opening),
-            _ => Err(error(
-                start,
-                format!("ring {number} closes with another bond than it opened with"),
-            )),
-        }
+        let joint = match (opening, joint.reversed()) {
+            (Joint::Plain, joint) | (joint, Joint::Plain) => joint,
+            (opening, closing) if opening == closing => opening,
+            _ => {
+                let problem = format!("ring {number} closes with another bond than it opened with");
+                return Err(error(start, problem));
+            }
+        };
+        self.closed_rings.push((number, first, atom, joint));
+        Ok(())
     }
 
     /// Reads an atom and returns its index.
