@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::read::Choices;
-use crate::{Categories, Column, Graphs, Ids};
+use crate::{Categories, Column, Graphs, Ids, Texts};
 
 /// Everything that was read from the user's files.
 ///
@@ -20,6 +20,11 @@ pub struct Dataset {
     pub node_ids: Ids,
     /// Each edge's row in its table, from 0; present only if there are parallel edges to tell apart.
     pub edge_rows: Option<Vec<u32>>,
+    /// The edge that each usable row of a table became; present only if rows were merged or sorted.
+    pub edge_of_row: Option<Vec<u32>>,
+    /// Each molecule as it was written, with its stereochemistry and isotopes, for drawing: a SMILES
+    /// string, or the atoms and bonds of a molfile. Empty for other graphs.
+    pub structures: Texts,
     /// Each edge's message weight: finite, and not negative.
     pub edge_weights: Option<Vec<f32>>,
     /// The nodes' features.
@@ -45,6 +50,8 @@ impl Dataset {
             graph_ids: Ids::From(0),
             node_ids: Ids::From(0),
             edge_rows: None,
+            edge_of_row: None,
+            structures: Texts::default(),
             edge_weights: None,
             node_columns: Vec::new(),
             edge_columns: Vec::new(),
@@ -164,6 +171,9 @@ pub struct ColumnUse {
 pub struct Rejected {
     /// The line on which it starts, from 1.
     pub line: u64,
+    /// Its place among the molecules or edges, from 0; none for a row about a node or a graph.
+    #[serde(skip)]
+    pub position: Option<usize>,
     /// The id that it would have had.
     pub id: String,
     /// What is wrong with it.

@@ -41,4 +41,4 @@ pub use mapped::MappedMatrix;
 pub use read::joined::{
     Answers, SideFile, Target, TargetValues, read_npy, read_scores, read_split, read_vectors,
 };
-pub use read::{MoleculeBuilder, Queries, ReadOptions, read, read_queries};
+pub use read::{MoleculeBuilder, Queries, ReadOptions, memory, read, read_queries};

@@ -27,6 +27,9 @@ impl Dataset {
             graph_ids: self.graph_ids.select(chosen),
             node_ids: self.node_ids.select(&nodes),
             node_columns: self.node_columns.iter().map(|column| column.select(&nodes)).collect(),
+            structures: (chosen.iter().filter(|_| !self.structures.is_empty()))
+                .map(|&at| self.structures.get(at))
+                .collect(),
             labels,
             split: self.split.as_ref().map(|split| select(split, chosen)),
             ..self.with_edges(graphs, &edges)

@@ -65,13 +65,13 @@ pub fn read_config<T: DeserializeOwned>(path: &Path) -> Result<T> {
     toml::from_str(&text).map_err(|cause| Error::in_file(path, cause.to_string().trim_end()))
 }
 
-/// The default settings, but for those that a TOML file changes, and then those in `flags`, which
-/// are laid out likewise.
-pub fn read_settings(config: Option<&Path>, flags: Value) -> Result<Settings> {
-    let Some(path) = config else { return Ok(Settings::from_changes(&[flags])?) };
+/// The default settings, but for those that a TOML file changes, and then each of `changes`,
+/// which are laid out likewise.
+pub fn read_settings(config: Option<&Path>, changes: &[Value]) -> Result<Settings> {
+    let Some(path) = config else { return Ok(Settings::from_changes(changes)?) };
     // Read as settings first, so that a fault is shown on its line.
     read_config::<Settings>(path)?.check().map_err(|cause| Error::in_file(path, cause))?;
-    Ok(Settings::from_changes(&[read_config(path)?, flags])?)
+    Ok(Settings::from_changes(&[&[read_config(path)?], changes].concat())?)
 }
 
 /// The labels, if they are classes.
@@ -83,7 +83,7 @@ pub(crate) fn classes(dataset: &Dataset) -> Option<&Categories> {
 }
 
 /// Opens a model file with `parse`.
-pub(crate) fn read_model<M>(
+pub fn read_model<M>(
     path: &Path,
     parse: impl Fn(&[u8]) -> glassgraph_models::Result<M>,
 ) -> Result<M> {
@@ -95,7 +95,7 @@ pub(crate) fn read_model<M>(
 }
 
 /// One network can be taken as a collection of one graph, but not the other way round.
-pub(crate) fn set_level(dataset: &mut Dataset, level: Level, path: &Path) -> Result<()> {
+pub fn set_level(dataset: &mut Dataset, level: Level, path: &Path) -> Result<()> {
     if level == Level::Node && dataset.graphs.len() > 1 {
         let graphs = counted(dataset.graphs.len(), "graph");
         return Err(Error::in_file(

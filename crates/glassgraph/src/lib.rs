@@ -20,7 +20,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! To work in memory instead, use the parts: [`data`], [`models`] and [`analysis`].
+//! To work in memory instead, use [`train`] and [`apply`], and the parts: [`data`], [`models`] and [`analysis`].
 
 pub mod cli;
 mod demo;
@@ -42,7 +42,9 @@ mod reproduce;
 mod similar;
 
 pub use demo::{Demo, demo};
-pub use embed::{EmbedJob, EmbedRun, Overview, Recipe, add_clusters, embed};
+pub use embed::{
+    Applied, EmbedJob, EmbedRun, Overview, Recipe, Trained, add_clusters, apply, embed, train,
+};
 pub use error::{Error, Result};
 pub use evaluate::*;
 pub use explain::{ExplainJob, Explained, ExplainedLink, ExplainedNeighbour, explain};
@@ -53,10 +55,12 @@ pub use glassgraph_data as data;
 pub use glassgraph_data::ReadOptions;
 pub use glassgraph_models as models;
 pub use glassgraph_models::{Method, Settings};
-pub use input::{read_config, read_settings};
+pub use glassgraph_report::drawing;
+pub use input::{read_config, read_model, read_settings, set_level};
 pub use inspect::{
     DepthChoice, InspectJob, InspectRun, InspectSettings, SplitRule, Subject, inspect,
 };
 pub use observer::{Observer, Progress, Silent};
+pub use report::{Sources, with_evaluation};
 pub use reproduce::{ReproduceJob, ReproduceRun, reproduce};
 pub use similar::{Answer, Match, Query, Searcher, SharedMotif, Similar, SimilarJob, similar};

@@ -1,3 +1,5 @@
+use crate::{Error, Result};
+
 /// Watches a job, and may stop it.
 pub trait Observer: Sync {
     /// Called at the start of each stage, and as it advances.
@@ -6,6 +8,17 @@ pub trait Observer: Sync {
     /// Asked between steps. Once it is true, the job ends with [`Interrupted`](crate::Error::Interrupted).
     fn should_stop(&self) -> bool {
         false
+    }
+}
+
+impl dyn Observer + '_ {
+    /// Announces a stage, unless the job is to stop.
+    pub fn begin(&self, stage: &str) -> Result<()> {
+        if self.should_stop() {
+            return Err(Error::Interrupted { resumable: false });
+        }
+        self.progress(Progress { stage, done: 0, total: 0, note: "" });
+        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::Instant;
 
-use glassgraph_data::words::{counted, printable, some_of};
+use glassgraph_data::words::{counted, printable};
 use glassgraph_data::{Dataset, Encoding, Info, ReadOptions, Unseen};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
@@ -68,15 +68,7 @@ impl Record {
     ) -> Result<Self> {
         output.protect(&[path.into()])?;
         self = self.note(&format!("The model came from {}.", path.display()));
-        for values in unseen.chunk_by(|a, b| a.column == b.column) {
-            let total = counted(values.iter().map(|unseen| unseen.count).sum(), "value");
-            let each = some_of(
-                values.iter().map(|unseen| format!("{} × {}", unseen.value, unseen.count)),
-                8,
-            );
-            self = self
-                .note(&format!("Unseen in training: {total} of `{}` ({each}).", values[0].column));
-        }
+        self = Unseen::sentences(unseen).iter().fold(self, |record, line| record.note(line));
         Ok(Self {
             model: Some(Provenance::new(path, &[path.into()], None)?),
             unseen: unseen.into(),

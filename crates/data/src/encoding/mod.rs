@@ -12,6 +12,7 @@ pub(crate) use self::rule::ColumnRule;
 use self::rule::quantile;
 use crate::column::name_key;
 use crate::read::Choices;
+use crate::words::{counted, some_of};
 use crate::{Column, Dataset, Error, Features, Graphs, Result};
 
 /// The most encoded columns that an encoding may have, for nodes or for edges.
@@ -42,6 +43,19 @@ pub struct Unseen {
     pub value: String,
     /// How many nodes or edges have it.
     pub count: usize,
+}
+
+impl Unseen {
+    /// A sentence for each column.
+    pub fn sentences(all: &[Self]) -> Vec<String> {
+        let sentence = |values: &[Self]| {
+            let total = counted(values.iter().map(|own| own.count).sum(), "value");
+            let each =
+                some_of(values.iter().map(|own| format!("{} × {}", own.value, own.count)), 8);
+            format!("Unseen in training: {total} of `{}` ({each}).", values[0].column)
+        };
+        all.chunk_by(|a, b| a.column == b.column).map(sentence).collect()
+    }
 }
 
 /// How columns become numbers. It is fitted on training data and saved with the model.

@@ -5,6 +5,7 @@ mod choices;
 mod folder;
 mod graph_files;
 pub(crate) mod joined;
+pub mod memory;
 mod molecules;
 mod network;
 mod options;
@@ -30,7 +31,11 @@ const FORMATS: &str = "tables (.csv, .tsv, .txt, .edges, .parquet, .xlsx), graph
 /// With the `encoding` of a saved model, columns have the roles and types that they had in
 /// training, and a forced direction is forced again, unless `options` say otherwise.
 pub fn read(path: &Path, options: &ReadOptions, encoding: Option<&Encoding>) -> Result<Dataset> {
-    let mut dataset = by_format(path, options, encoding)?;
+    Ok(remember(by_format(path, options, encoding)?, options, encoding))
+}
+
+/// Notes how `dataset` was read, for any model that is trained on it.
+fn remember(mut dataset: Dataset, options: &ReadOptions, encoding: Option<&Encoding>) -> Dataset {
     if options.directed.is_none()
         && Choices::of(encoding).directed.is_some()
         && !dataset.is_molecules()
@@ -38,7 +43,7 @@ pub fn read(path: &Path, options: &ReadOptions, encoding: Option<&Encoding>) -> 
         dataset.reading.direction_reason = "as was asked for in training".into();
     }
     Choices::record(&mut dataset.reading, options);
-    Ok(dataset)
+    dataset
 }
 
 fn by_format(path: &Path, options: &ReadOptions, encoding: Option<&Encoding>) -> Result<Dataset> {
@@ -63,16 +68,26 @@ fn by_format(path: &Path, options: &ReadOptions, encoding: Option<&Encoding>) ->
         ));
     }
     let opened = Opened::new(path, &trained.hints(options), network::EDGE_TABLE_NAMES)?;
+    match choose_smiles(&opened.head, options, trained)? {
+        (Some(smiles), options) => {
+            molecules::from_table(opened.finish()?, smiles, &options, trained)
+        }
+        (None, options) => network::read(opened, &options, encoding),
+    }
+}
+
+/// The column of SMILES, if this is no edge table, and the options with what a model recalls of that.
+fn choose_smiles(
+    head: &Table,
+    options: &ReadOptions,
+    trained: &Choices,
+) -> Result<(Option<usize>, ReadOptions)> {
     let mut recalled = options.clone();
-    trained.recall(&mut recalled, ("edges", &opened.head), &["source", "target"]);
+    trained.recall(&mut recalled, ("edges", head), &["source", "target"]);
     // One end alone is no sign that the table is like the one in training.
     if recalled.source.is_none() || recalled.target.is_none() {
         recalled = options.clone();
-        trained.recall(&mut recalled, ("molecules", &opened.head), &["structure"]);
+        trained.recall(&mut recalled, ("molecules", head), &["structure"]);
     }
-    let options = &recalled;
-    match molecules::smiles_column(&opened.head, options)? {
-        Some(smiles) => molecules::from_table(opened.finish()?, smiles, options, trained),
-        None => network::read(opened, options, encoding),
-    }
+    Ok((molecules::smiles_column(head, &recalled)?, recalled))
 }

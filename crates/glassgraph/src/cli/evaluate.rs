@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::{Error, EvaluateJob, EvaluateSettings, Metric, ProbeSplit, Result, VectorKind};
-use clap::{ArgGroup, Args, ValueEnum};
+use clap::{ArgGroup, Args};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -19,7 +19,7 @@ pub struct Evaluate {
     runs: Vec<PathBuf>,
     /// Work out only these
     #[arg(long, value_name = "METRICS", value_delimiter = ',')]
-    only: Vec<Only>,
+    only: Vec<Metric>,
     /// Leave out the trivial alternatives
     #[arg(long)]
     no_baselines: bool,
@@ -75,18 +75,6 @@ pub struct Evaluate {
     moved: super::flags::Moved,
 }
 
-/// In the order of [`Metric::ALL`].
-#[derive(Clone, Copy, ValueEnum)]
-enum Only {
-    Probe,
-    Kept,
-    Edges,
-    Faithfulness,
-    Strict,
-    Continuity,
-    Sparsity,
-}
-
 impl Evaluate {
     pub fn job(mut self) -> Result<EvaluateJob> {
         let by_scaffold =
@@ -102,7 +90,7 @@ impl Evaluate {
             (None, None) => self.train_share.map_or(ProbeSplit::Usual, ProbeSplit::TrainShare),
         };
         if !self.only.is_empty() {
-            settings.metrics = self.only.iter().map(|&only| Metric::ALL[only as usize]).collect();
+            settings.metrics = self.only;
         }
         if self.raw {
             settings.probe_vectors = VectorKind::Raw;

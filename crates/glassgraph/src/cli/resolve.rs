@@ -57,7 +57,7 @@ impl flags::Embed {
         let gates = self.feature_gates.then_some(true);
         let mut recipe = json!({"method": method, "preset": self.preset, "feature_gates": gates});
         recipe.as_object_mut().expect("it is an object").retain(|_, value| !value.is_null());
-        let mut settings = read_settings(self.training.config.as_deref(), recipe)?;
+        let mut settings = read_settings(self.training.config.as_deref(), &[recipe])?;
         settings.seed = self.training.seed.unwrap_or(settings.seed);
         settings.epochs = self.epochs.unwrap_or(settings.epochs);
         settings.dim = self.dim.map_or(settings.dim, usize::from);

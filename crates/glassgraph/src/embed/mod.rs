@@ -1,5 +1,6 @@
 //! The `embed` job: file → graphs → model → vectors and edge scores → folder.
 
+mod applying;
 mod files;
 mod overview;
 mod summary;
@@ -9,17 +10,17 @@ mod training;
 use std::path::{Path, PathBuf};
 
 use glassgraph_data::write::Format;
-use glassgraph_data::{Canonical, Dataset, Encoding, Level, ReadOptions, Unseen};
-use glassgraph_models::{
-    Embedder, Embedding, Examples, FeatureImportance, Losses, Settings, Trainer,
-};
+use glassgraph_data::{Dataset, Level, ReadOptions, Unseen};
+use glassgraph_models::{Embedder, Embedding, FeatureImportance, Losses, Settings};
 use serde_json::json;
 
+pub use self::applying::{Applied, apply};
 pub(crate) use self::files::ARRAY;
 pub(crate) use self::overview::saved_clusters;
 pub use self::overview::{Overview, add_clusters};
 pub(crate) use self::summary::{augmenter_note, recipe_name};
-use self::supervision::Supervision;
+use self::training::Keeping;
+pub use self::training::{Trained, train};
 use crate::input::{read_model, set_level};
 use crate::output::Output;
 use crate::record::{Record, Stopwatch};
@@ -160,44 +161,28 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     if let Some(level) = level {
         set_level(&mut dataset, level, &job.data)?;
     }
-    let fit =
-        if settings.method.is_supervised() { Encoding::fit_supervised } else { Encoding::fit };
-    let encoding = known.cloned().unwrap_or_else(|| fit(&dataset));
-    let inputs = encoding.apply(&dataset)?;
+    let encoding = known.cloned().unwrap_or_else(|| training::encoding(&dataset, &settings));
     let sources = job.report.then(|| Sources::read(job, &dataset, &encoding)).transpose()?;
     stopwatch.lap("reading");
 
-    let is_taught = saved.is_none() && settings.method.is_supervised();
-    let mut supervision =
-        is_taught.then(|| Supervision::new(&dataset, settings.method)).transpose()?;
-    let (model, history) = match &job.recipe {
+    let (trained, supervision) = match &job.recipe {
         Recipe::Train { resume, .. } => {
-            output.begin(observer, "Preparing")?;
-            let canonical = Canonical::new(&inputs);
-            let (ordered, places) = (canonical.inputs(&inputs), canonical.places(dataset.level));
-            supervision.iter_mut().for_each(|taught| taught.renumber(&places));
-            let examples = supervision.as_ref().map_or(Examples::All, Supervision::examples);
-            let trainer = Trainer::on(examples, &ordered, dataset.level, encoding, settings)?;
-            let (mut model, history) =
-                training::train(trainer, *resume, &output, &record.input, observer)?;
-            stopwatch.lap("training");
-            output.begin(observer, "Clustering")?;
-            // In the order of training, so that the file's order leaves no trace in the model.
-            add_clusters(&mut model, &ordered)?;
-            stopwatch.lap("clusters_and_motifs");
-            (model, history)
+            let keeping = Keeping { output: &output, input: &record.input, resume: *resume };
+            training::fit(&dataset, encoding, settings, Some(keeping), &stopwatch, observer)?
         }
-        Recipe::Saved(path) => {
-            record = record.with_model(path, &inputs.unseen, &mut output)?;
-            (saved.expect("it was opened above"), training::History::default())
+        Recipe::Saved(_) => {
+            let model = saved.expect("it was opened above");
+            (Trained { model, losses: Vec::new(), epoch_seconds: Vec::new() }, None)
         }
     };
+    let Trained { model, losses, epoch_seconds } = trained;
     stopwatch.lap("training");
 
     output.begin(observer, "Embedding")?;
-    let embedding = model.embed(&inputs)?;
-    let mut features = model.feature_importance(&inputs).unwrap_or_default();
-    features.sort_by(|a, b| b.importance.unwrap_or(-1.0).total_cmp(&a.importance.unwrap_or(-1.0)));
+    let Applied { embedding, features, unseen } = apply(&model, &dataset)?;
+    if let Recipe::Saved(path) = &job.recipe {
+        record = record.with_model(path, &unseen, &mut output)?;
+    }
     stopwatch.lap("embedding");
     output.begin(observer, "Finding motifs")?;
     let overview = Overview::new(&dataset, &model, &embedding)?;
@@ -218,8 +203,7 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     let mut page = None;
     if let Some(sources) = sources {
         output.begin(observer, "Mapping")?;
-        let html =
-            sources.page((&dataset, &model, &embedding), &overview, &history.losses, &features)?;
+        let html = sources.page((&dataset, &model, &embedding), &overview, &losses, &features)?;
         output.write(REPORT, page.insert(html).as_bytes())?;
         stopwatch.lap("report");
     }
@@ -228,13 +212,12 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
         "level": dataset.level,
         "settings": model.settings(),
         "clusters": {"count": overview.clusters.count(), "silhouette": overview.silhouette},
-        "losses": history.losses,
-        "epoch_seconds": history.seconds,
+        "losses": losses,
+        "epoch_seconds": epoch_seconds,
         "timings": stopwatch,
     });
     output.publish("embed", record.with(details))?;
-    let (losses, unseen, reading) = (history.losses, inputs.unseen, record.words);
-    let (job, seconds) = (job.clone(), stopwatch.total());
+    let (reading, job, seconds) = (record.words, job.clone(), stopwatch.total());
     Ok(EmbedRun {
         dataset,
         model,

@@ -1,29 +1,86 @@
 use std::time::Instant;
 
-use glassgraph_models::{Embedder, Losses, Trainer};
+use glassgraph_data::{Canonical, Dataset, Encoding};
+use glassgraph_models::{Embedder, Examples, Losses, Settings, Trainer};
 
+use super::add_clusters;
+use super::supervision::Supervision;
 use crate::input::Provenance;
 use crate::output::{Checkpoints, Output};
+use crate::record::Stopwatch;
 use crate::{Error, Observer, Progress, Result};
 
-#[derive(Debug, Default)]
-pub(super) struct History {
-    pub(super) losses: Vec<Losses>,
+/// A model, and how its training went.
+#[derive(Clone, Debug)]
+pub struct Trained {
+    /// The model, with the clusters of its training data.
+    pub model: Embedder,
+    /// The mean losses of each epoch.
+    pub losses: Vec<Losses>,
     /// The time of each epoch that this process finished.
-    pub(super) seconds: Vec<f64>,
+    pub epoch_seconds: Vec<f64>,
 }
 
-/// Runs a trainer to its end, with progress and checkpoints.
-pub(super) fn train(
-    mut trainer: Trainer,
-    resume: bool,
-    output: &Output,
-    input: &Provenance,
+/// Where checkpoints go.
+#[derive(Clone, Copy)]
+pub(super) struct Keeping<'a> {
+    pub(super) output: &'a Output,
+    pub(super) input: &'a Provenance,
+    pub(super) resume: bool,
+}
+
+/// Trains in memory the model that [`embed`](super::embed) would.
+pub fn train(dataset: &Dataset, settings: Settings, observer: &dyn Observer) -> Result<Trained> {
+    settings.check()?;
+    let encoding = encoding(dataset, &settings);
+    Ok(fit(dataset, encoding, settings, None, &Stopwatch::start(), observer)?.0)
+}
+
+pub(super) fn encoding(dataset: &Dataset, settings: &Settings) -> Encoding {
+    let fit =
+        if settings.method.is_supervised() { Encoding::fit_supervised } else { Encoding::fit };
+    fit(dataset)
+}
+
+pub(super) fn fit<'a>(
+    dataset: &'a Dataset,
+    encoding: Encoding,
+    settings: Settings,
+    keeping: Option<Keeping>,
+    stopwatch: &Stopwatch,
     observer: &dyn Observer,
-) -> Result<(Embedder, History)> {
-    let mut checkpoints = Checkpoints::new(output, input, trainer.settings());
-    if let Some(state) = checkpoints.take_up(resume)? {
-        trainer = trainer.restore(&state).map_err(|cause| checkpoints.damaged(cause))?;
+) -> Result<(Trained, Option<Supervision<'a>>)> {
+    let begin = |stage| match keeping {
+        Some(keeping) => keeping.output.begin(observer, stage),
+        None => observer.begin(stage),
+    };
+    let method = settings.method;
+    let mut supervision =
+        method.is_supervised().then(|| Supervision::new(dataset, method)).transpose()?;
+    begin("Preparing")?;
+    let inputs = encoding.apply(dataset)?;
+    let canonical = Canonical::new(&inputs);
+    let (ordered, places) = (canonical.inputs(&inputs), canonical.places(dataset.level));
+    supervision.iter_mut().for_each(|taught| taught.renumber(&places));
+    let examples = supervision.as_ref().map_or(Examples::All, Supervision::examples);
+    let trainer = Trainer::on(examples, &ordered, dataset.level, encoding, settings)?;
+    let mut trained = run(trainer, keeping, observer)?;
+    stopwatch.lap("training");
+    begin("Clustering")?;
+    // In the order of training, so that the file's order leaves no trace in the model.
+    add_clusters(&mut trained.model, &ordered)?;
+    stopwatch.lap("clusters_and_motifs");
+    Ok((trained, supervision))
+}
+
+/// Runs a trainer to its end, with progress and any checkpoints.
+fn run(mut trainer: Trainer, keeping: Option<Keeping>, observer: &dyn Observer) -> Result<Trained> {
+    let mut checkpoints = None;
+    if let Some(Keeping { output, input, resume }) = keeping {
+        let checkpoints = checkpoints.insert(Checkpoints::new(output, input, trainer.settings()));
+        if let Some(state) = checkpoints.take_up(resume)? {
+            trainer = trainer.restore(&state).map_err(|cause| checkpoints.damaged(cause))?;
+        }
     }
     let report = |trainer: &Trainer| {
         let (done, settings) = (trainer.history().len() as u64, trainer.settings());
@@ -36,21 +93,24 @@ pub(super) fn train(
     let (mut epoch_started, mut seconds) = (Instant::now(), Vec::new());
     while !trainer.is_done() {
         if observer.should_stop() {
-            checkpoints.save(&[trainer.checkpoint()])?;
-            return Err(Error::Interrupted { resumable: true });
+            checkpoints.iter_mut().try_for_each(|own| own.save(&[trainer.checkpoint()]))?;
+            return Err(Error::Interrupted { resumable: keeping.is_some() });
         }
         let finished = trainer.history().len();
         // The same settings would only diverge again.
-        trainer.step().inspect_err(|_| output.discard_checkpoint())?;
+        trainer
+            .step()
+            .inspect_err(|_| keeping.iter().for_each(|own| own.output.discard_checkpoint()))?;
         if trainer.history().len() > finished {
             seconds.push(epoch_started.elapsed().as_secs_f64());
             epoch_started = Instant::now();
             report(&trainer);
         }
-        if checkpoints.is_due(trainer.is_done()) {
+        if let Some(checkpoints) = checkpoints.as_mut().filter(|own| own.is_due(trainer.is_done()))
+        {
             checkpoints.save(&[trainer.checkpoint()])?;
         }
     }
     let losses = trainer.history().to_vec();
-    Ok((trainer.finish(), History { losses, seconds }))
+    Ok(Trained { model: trainer.finish(), losses, epoch_seconds: seconds })
 }

@@ -8,7 +8,7 @@ use glassgraph_data::{Answers, Dataset, Inputs, Part, TargetValues};
 use glassgraph_models::{Embedder, Embedding};
 
 use super::{Baseline, EvaluateSettings, Figures, Metric, Metrics, Sampling, VectorKind, findings};
-use crate::{Error, Observer, Progress, Result};
+use crate::{Error, Observer, Result};
 
 /// A model, and what it made of a dataset.
 #[derive(Clone, Copy, Debug)]
@@ -141,11 +141,7 @@ pub(super) struct Exam<'a> {
 impl Exam<'_> {
     /// Announces a stage, unless the job is to stop.
     pub(super) fn begin(&self, stage: &str) -> Result<()> {
-        if self.observer.should_stop() {
-            return Err(Error::Interrupted { resumable: false });
-        }
-        self.observer.progress(Progress { stage, done: 0, total: 0, note: "" });
-        Ok(())
+        self.observer.begin(stage)
     }
 
     /// Why some figures that were asked for are undefined.

@@ -1,12 +1,13 @@
 use std::fmt;
 
+use clap::ValueEnum;
 use glassgraph_data::Part;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
 /// What to measure, on which items, and how.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EvaluateSettings {
     /// The metrics to work out; the rest are undefined.
     pub metrics: Vec<Metric>,
@@ -34,7 +35,7 @@ pub struct EvaluateSettings {
 }
 
 /// A group of figures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Metric {
     /// How well labels are predicted from the vectors.
@@ -67,7 +68,7 @@ impl Metric {
 }
 
 /// How items are divided for the probe. Except in a given split, identical graphs stay together.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ProbeSplit {
     /// The split of the answers or, if they have none that can be used, five folds.
@@ -124,7 +125,7 @@ impl fmt::Display for ProbeSplit {
 }
 
 /// Which of the items each metric is taken over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Sampling {
     /// All of them, but for the costly metrics on large data.
@@ -135,7 +136,7 @@ pub enum Sampling {
 }
 
 /// Which of a model's vectors are judged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum VectorKind {
     /// Those of the embedding, which INGENIOUS makes from the weighted graph.

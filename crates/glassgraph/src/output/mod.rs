@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use checkpoint::Checkpoints;
 pub(crate) use tables::table_name;
 
-use crate::{Error, Observer, Progress, Result};
+use crate::{Error, Observer, Result};
 
 /// The record of a run, which also lists its files.
 pub(crate) const RECORD: &str = "run.json";
@@ -96,11 +96,7 @@ impl Output {
 
     /// Announces a stage, unless the job is to stop.
     pub(crate) fn begin(&self, observer: &dyn Observer, stage: &str) -> Result<()> {
-        if observer.should_stop() {
-            return Err(Error::Interrupted { resumable: self.has_checkpoint() });
-        }
-        observer.progress(Progress { stage, done: 0, total: 0, note: "" });
-        Ok(())
+        observer.begin(stage).map_err(|_| Error::Interrupted { resumable: self.has_checkpoint() })
     }
 
     /// The folder in which to write the result's files.

@@ -4,24 +4,38 @@ use std::collections::BTreeSet;
 
 use glassgraph_analysis::Matrix;
 use glassgraph_data::words::{printable, some_of};
-use glassgraph_data::{Answers, Column, Dataset, Encoding, Level, Texts, Values};
+use glassgraph_data::{Answers, Column, Dataset, Encoding, Level, Target, Values};
 use glassgraph_models::{Embedder, Embedding, FeatureImportance, Losses};
 use glassgraph_report::{EmbeddingReport, Named, Training};
 
-use super::structures;
 use crate::embed::{augmenter_note, recipe_name};
 use crate::input::Provenance;
 use crate::{EmbedJob, Error, Overview, Result};
 
-/// What a report needs of the input that a [`Dataset`] does not keep. It is read before training,
-/// so that a mistyped column is refused at once.
-pub(crate) struct Sources {
+/// What a report holds that a [`Dataset`] does not: its title, and the columns to colour by.
+#[derive(Clone, Debug)]
+pub struct Sources {
     title: String,
-    structures: Texts,
     named: Named,
 }
 
 impl Sources {
+    /// For data in memory, with the names of some of its `features`, and other `targets`.
+    pub fn new(
+        title: &str,
+        dataset: &Dataset,
+        features: &[String],
+        targets: Vec<Target>,
+    ) -> Result<Self> {
+        let known = |name: &String| {
+            let unknown = || Error::Input(format!("`{name}` is no feature; give its values"));
+            Ok(feature(dataset, name)?.ok_or_else(unknown)?.name.clone())
+        };
+        let features = features.iter().map(known).collect::<Result<_>>()?;
+        Ok(Self { title: title.into(), named: Named { targets, features } })
+    }
+
+    /// It is called before training, so that a mistyped column is refused at once.
     pub(crate) fn read(job: &EmbedJob, dataset: &Dataset, encoding: &Encoding) -> Result<Self> {
         // A pipe cannot be read twice.
         let can_reread = dataset.reading.files.iter().all(|file| file.is_file());
@@ -52,13 +66,11 @@ impl Sources {
             )))
         })?;
         named.targets = answers.targets;
-        let is_drawn = can_reread && dataset.is_molecules() && dataset.level == Level::Graph;
-        let structures =
-            if is_drawn { structures::read(job, dataset, encoding)? } else { Texts::default() };
-        Ok(Self { title: Provenance::new(&job.data, &[], None)?.name(), structures, named })
+        Ok(Self { title: Provenance::new(&job.data, &[], None)?.name(), named })
     }
 
-    pub(crate) fn page(
+    /// The whole page.
+    pub fn page(
         &self,
         (dataset, model, embedding): (&Dataset, &Embedder, &Embedding),
         overview: &Overview,
@@ -76,7 +88,6 @@ impl Sources {
         let report = EmbeddingReport {
             title: &self.title,
             dataset,
-            structures: &self.structures,
             named: &self.named,
             vectors: Matrix::new("embeddings", &embedding.vectors, embedding.dim)?,
             scores: &embedding.scores,

@@ -8,7 +8,7 @@ use crate::Metrics;
 /// The page with these metrics in place of any earlier ones; `None` if it is no report.
 ///
 /// Fields are chosen one by one, since others name the user's folders and features.
-pub(crate) fn with_evaluation(page: &str, metrics: &Metrics) -> Option<String> {
+pub fn with_evaluation(page: &str, metrics: &Metrics) -> Option<String> {
     let baselines = metrics.baselines.iter().map(|(name, figures)| (name.to_string(), figures));
     let rows = [("this run".to_owned(), &metrics.figures)].into_iter().chain(baselines);
     let probe = metrics.probe.as_ref().map(|probe| {

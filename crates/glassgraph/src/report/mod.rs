@@ -2,8 +2,7 @@
 
 mod embedding;
 mod evaluation;
-mod structures;
 
-pub(crate) use embedding::Sources;
-pub(crate) use evaluation::with_evaluation;
+pub use embedding::Sources;
+pub use evaluation::with_evaluation;
 pub(crate) use glassgraph_report::FILE_NAME as REPORT;

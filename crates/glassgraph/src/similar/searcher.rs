@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use glassgraph_analysis::{Matrix, Membership, Neighbour, search};
 use glassgraph_data::words::some_of;
@@ -25,6 +26,14 @@ pub struct Searcher {
     notes: Vec<String>,
 }
 
+struct Shared(Arc<Embedding>);
+
+impl AsRef<[f32]> for Shared {
+    fn as_ref(&self) -> &[f32] {
+        &self.0.vectors
+    }
+}
+
 /// What is searched for.
 struct Probe {
     vector: Vec<f32>,
@@ -38,12 +47,12 @@ impl Searcher {
     pub fn new(
         dataset: &Dataset,
         model: Embedder,
-        embedding: Embedding,
+        embedding: Arc<Embedding>,
         overview: &Overview,
     ) -> Self {
         let index = Index::new(index_text(dataset, overview, embedding.dim), INDEX.as_ref());
         let index = index.expect("it was just written");
-        Self { model, index, vectors: Box::new(embedding.vectors), notes: Vec::new() }
+        Self { model, index, vectors: Box::new(Shared(embedding)), notes: Vec::new() }
     }
 
     /// Searches the files of a run if they answer to its input, and else embeds that again.
@@ -66,7 +75,7 @@ impl Searcher {
             true => "The input differs from the run's. This is what the run's model makes of it now, with motifs of its own.".into(),
             false => format!("The input was embedded again, since {INDEX} or {ARRAY} is missing or does not fit it."),
         };
-        Ok(Self { notes: vec![note], ..Self::new(&dataset, model, embedding, &overview) })
+        Ok(Self { notes: vec![note], ..Self::new(&dataset, model, embedding.into(), &overview) })
     }
 
     /// Whether its items are molecules.

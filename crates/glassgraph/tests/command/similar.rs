@@ -187,7 +187,7 @@ fn search_in_memory_agrees_with_search_in_a_folder() {
     let (data, out) = (sandbox.path("molecules.csv"), sandbox.path("out"));
     let job = EmbedJob::train(data, &out, Settings { epochs: 2, ..Settings::default() });
     let run = glassgraph::embed(&job, &Silent).unwrap();
-    let searcher = Searcher::new(&run.dataset, run.model, run.embedding, &run.overview);
+    let searcher = Searcher::new(&run.dataset, run.model, run.embedding.into(), &run.overview);
     for query in ["phenol", "Nc1ccccc1"] {
         let in_folder = glassgraph::similar(&SimilarJob::new(&out, query)).unwrap();
         assert_eq!(searcher.find(&[query], 10).unwrap(), in_folder);

@@ -5,7 +5,7 @@ mod gallery;
 mod shown;
 
 use glassgraph_analysis::{Matrix, Membership, Motifs, mean};
-use glassgraph_data::{Dataset, Texts};
+use glassgraph_data::Dataset;
 use serde::Serialize;
 use serde_json::json;
 
@@ -27,9 +27,6 @@ pub struct EmbeddingReport<'a> {
     pub title: &'a str,
     /// What was embedded.
     pub dataset: &'a Dataset,
-    /// Each molecule's SMILES string or molfile, with its atoms in the order in which they were
-    /// read. Without them, molecules are drawn as plain graphs.
-    pub structures: &'a Texts,
     /// The other columns that the page may hold.
     pub named: &'a Named,
     /// A vector per item.
@@ -96,7 +93,7 @@ impl EmbeddingReport<'_> {
             "gallery": gallery.describe(self, &shown),
             "evaluation": null,
         });
-        PAGE.with_chemistry(!self.structures.is_empty()).html(&data)
+        PAGE.with_chemistry(!dataset.structures.is_empty()).html(&data)
     }
 
     /// The one score above which lie as many edges as the motifs were cut from.

@@ -119,11 +119,11 @@ impl Shown {
             }
             None => graphs.edge_range(item).len(),
         };
-        let structures = self.items.iter().filter(|_| !report.structures.is_empty());
+        let structures = self.items.iter().filter(|_| !report.dataset.structures.is_empty());
         json!({
             "ids": Vec::from_iter(self.items.iter().map(|&item| dataset.item_ids().get(item).to_string())),
             "sizes": Packed::from_iter(self.items.iter().map(size)),
-            "structures": Vec::from_iter(structures.map(|&item| report.structures.get(item))),
+            "structures": Vec::from_iter(structures.map(|&item| report.dataset.structures.get(item))),
             "graphs": drawn,
             "nodeKinds": node_kinds(report).map(|kinds| colouring("named", &kinds, &all_nodes)),
         })
@@ -211,7 +211,7 @@ impl Sizes {
         };
         let item = ITEM_BYTES
             + id_bytes(dataset.item_ids())
-            + mean_bytes(report.structures.iter())
+            + mean_bytes(report.dataset.structures.iter())
             + columns.map(column_bytes).sum::<usize>();
         let graph_bytes = |graph| {
             let node_bytes = node_id + 3 * features.len().min(1);

@@ -10,14 +10,14 @@ mod ogb;
 pub(crate) mod parts;
 mod pickled;
 mod planetoid;
-mod sparse;
+pub(super) mod sparse;
 mod tu;
 
 use std::path::Path;
 
 use find::{Found, Layout};
 
-use crate::{ColumnUse, Dataset, Error, ReadOptions, Result, Values};
+use crate::{Column, ColumnUse, Dataset, Error, ReadOptions, Result, Values};
 
 /// `None` if the path is in none of these formats.
 pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<Option<Dataset>> {
@@ -69,7 +69,16 @@ fn refuse_table_options(path: &Path, layout: Layout, options: &ReadOptions) -> R
     }
 }
 
-fn column_uses(dataset: &Dataset) -> Vec<ColumnUse> {
+/// A column of categories for each of the `width` columns of a matrix of codes.
+pub(super) fn code_columns(codes: &[i64], width: usize, name: &str) -> Vec<Column> {
+    let column = |at: usize| {
+        let own = Vec::from_iter(codes.iter().copied().skip(at).step_by(width));
+        parts::category_column(format!("{name}_{at}"), &own)
+    };
+    (0..width).map(column).collect()
+}
+
+pub(super) fn column_uses(dataset: &Dataset) -> Vec<ColumnUse> {
     let mut uses = Vec::new();
     for (table, columns) in [("nodes", &dataset.node_columns), ("edges", &dataset.edge_columns)] {
         uses.extend(columns.iter().map(|column| {

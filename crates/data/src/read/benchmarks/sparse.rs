@@ -7,7 +7,7 @@ use crate::{Features, SparseRows};
 const MAX_WIDTH: usize = 1 << 22;
 
 /// Takes columns in any order and adds up repeats, as SciPy does.
-pub(super) fn from_csr(
+pub(crate) fn from_csr(
     shape: &[u32],
     indptr: &[u32],
     indices: &[u32],
@@ -41,13 +41,13 @@ pub(super) fn from_csr(
     Ok(matrix)
 }
 
-pub(super) fn sparse_features(matrix: SparseRows) -> Outcome<Features> {
+pub(crate) fn sparse_features(matrix: SparseRows) -> Outcome<Features> {
     check_width(matrix.width())?;
     Ok(Features::Sparse(matrix))
 }
 
 /// The last dimension gives the columns.
-pub(super) fn dense_features(array: Array<f32>) -> Outcome<Features> {
+pub(crate) fn dense_features(array: Array<f32>) -> Outcome<Features> {
     let &[_, .., width] = &array.shape[..] else {
         return Err("the features are not a matrix".into());
     };

@@ -65,19 +65,7 @@ pub(super) fn read(
     options: &ReadOptions,
     encoding: Option<&Encoding>,
 ) -> Result<Dataset> {
-    let table_options = [
-        ("--nodes", options.nodes.is_some()),
-        ("--source", options.source.is_some()),
-        ("--target", options.target.is_some()),
-        ("--graph-id", options.graph_id.is_some()),
-        ("--smiles", options.smiles.is_some()),
-    ];
-    if let Some((option, _)) = table_options.iter().find(|(_, given)| *given) {
-        return Err(Error::Usage(format!(
-            "{option} does not apply to {}: a graph file lists its own nodes and edges",
-            path.display()
-        )));
-    }
+    refuse_table_options(path, options)?;
     let parsed: Vec<_> = files.par_iter().map(|file| parse(file)).collect();
     let (mut ids, mut graphs, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     for (file, parsed) in files.iter().zip(parsed) {
@@ -101,10 +89,50 @@ pub(super) fn read(
         }
     }
 
+    let format = format_of(&files[0]).map_or("", |(format, _)| format);
+    assemble((path, format, files), ids, graphs, options, encoding)
+}
+
+/// Reads node-link JSON that is no file. Graphs are numbered from 0.
+pub(super) fn from_json(
+    name: &Path,
+    text: &str,
+    options: &ReadOptions,
+    encoding: Option<&Encoding>,
+) -> Result<Dataset> {
+    refuse_table_options(name, options)?;
+    let graphs = json::parse(text).map_err(|cause| Error::input(name, cause))?;
+    let ids = (0..graphs.len()).map(|at| at.to_string()).collect();
+    assemble((name, "node-link JSON", Vec::new()), ids, graphs, options, encoding)
+}
+
+fn refuse_table_options(path: &Path, options: &ReadOptions) -> Result<()> {
+    let table_options = [
+        ("--nodes", options.nodes.is_some()),
+        ("--source", options.source.is_some()),
+        ("--target", options.target.is_some()),
+        ("--graph-id", options.graph_id.is_some()),
+        ("--smiles", options.smiles.is_some()),
+    ];
+    match table_options.iter().find(|(_, given)| *given) {
+        Some((option, _)) => Err(Error::Usage(format!(
+            "{option} does not apply to {}: a graph file lists its own nodes and edges",
+            path.display()
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn assemble(
+    (path, format, files): (&Path, &'static str, Vec<PathBuf>),
+    ids: Vec<String>,
+    graphs: Vec<Parsed>,
+    options: &ReadOptions,
+    encoding: Option<&Encoding>,
+) -> Result<Dataset> {
     let own_ids = Ids::Texts(ids.iter().collect());
     let ids = (graphs.len() > 1 || options.graphs.is_some()).then_some(ids.as_slice());
     let trained = Choices::of(encoding);
-    let format = format_of(&files[0]).map_or("", |(format, _)| format);
     let table = |keys, part: fn(&Parsed) -> &Records| {
         records::table(path, format, keys, ids, graphs.iter().map(part))
     };

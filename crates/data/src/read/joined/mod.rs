@@ -23,6 +23,32 @@ pub struct Target {
     pub values: TargetValues,
 }
 
+impl Target {
+    /// A numeric column of nothing but 0 and 1 is a task with two classes.
+    pub fn all(name: &str, labels: Labels) -> Vec<Target> {
+        let task = |(name, numbers): (String, Vec<f64>)| {
+            let code = |&x: &f64| {
+                x.is_nan()
+                    .then_some(Categories::MISSING)
+                    .or((x == 0.0 || x == 1.0).then_some(x as u32))
+            };
+            let values = match numbers.iter().map(code).collect() {
+                Some(codes) => {
+                    TargetValues::Classes(Categories { names: vec!["0".into(), "1".into()], codes })
+                }
+                None => TargetValues::Numbers(numbers),
+            };
+            Target { name, values }
+        };
+        match labels {
+            Labels::Classes(classes) => {
+                vec![Target { name: name.into(), values: TargetValues::Classes(classes) }]
+            }
+            Labels::Numbers(all) => all.into_iter().map(task).collect(),
+        }
+    }
+}
+
 /// The values of a [`Target`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum TargetValues {
@@ -51,7 +77,7 @@ impl Answers {
         let column = dataset.reading.columns.iter().find(|column| column.role == "label");
         let name = column.map_or("label", |column| &column.name);
         Self {
-            targets: dataset.labels.clone().map_or(Vec::new(), |labels| targets(name, labels)),
+            targets: dataset.labels.clone().map_or(Vec::new(), |labels| Target::all(name, labels)),
             split: dataset.split.clone(),
             edge_truth: (dataset.edge_truth.as_ref())
                 .map(|truth| truth.iter().copied().map(Some).collect()),
@@ -142,7 +168,7 @@ impl Answers {
             let (labels, note) = table.labels(column)?;
             let rows = join.rows(table, column, &mut self.notes)?;
             self.notes.extend(note.map(|note| sentence(table, &note)));
-            for Target { name, values } in targets(&table.names[column], labels) {
+            for Target { name, values } in Target::all(&table.names[column], labels) {
                 let values = match values {
                     TargetValues::Classes(Categories { names, codes }) => {
                         let codes = gather(&codes, &rows, Categories::MISSING);
@@ -173,28 +199,6 @@ impl Answers {
         let rows = join.rows(table, column, &mut self.notes)?;
         self.split = Some(gather(&table.split(column)?, &rows, Part::Unused));
         Ok(())
-    }
-}
-
-/// A numeric column of nothing but 0 and 1 is a task with two classes.
-fn targets(name: &str, labels: Labels) -> Vec<Target> {
-    let task = |(name, numbers): (String, Vec<f64>)| {
-        let code = |&x: &f64| {
-            x.is_nan().then_some(Categories::MISSING).or((x == 0.0 || x == 1.0).then_some(x as u32))
-        };
-        let values = match numbers.iter().map(code).collect() {
-            Some(codes) => {
-                TargetValues::Classes(Categories { names: vec!["0".into(), "1".into()], codes })
-            }
-            None => TargetValues::Numbers(numbers),
-        };
-        Target { name, values }
-    };
-    match labels {
-        Labels::Classes(classes) => {
-            vec![Target { name: name.into(), values: TargetValues::Classes(classes) }]
-        }
-        Labels::Numbers(all) => all.into_iter().map(task).collect(),
     }
 }
 

@@ -68,7 +68,11 @@ fn from_smiles(
     let roles = Roles::choose(&table, Some(smiles), name, options, trained)?;
     let mut records = Records::default();
     let cells = &table.columns[smiles];
-    records.parse(cells.len(), |row| Molecule::from_smiles(cells.get(row)));
+    records.parse(cells.len(), |row| {
+        // A CXSMILES suffix may hold anything.
+        let bare = cells.get(row).split_whitespace().next().unwrap_or_default();
+        Ok((Molecule::from_smiles(cells.get(row))?, bare))
+    });
     records.into_dataset(table, &roles, format)
 }
 

@@ -19,15 +19,17 @@ const FEW_CLASSES: usize = 10;
 pub(super) struct Records {
     builder: MoleculeBuilder,
     kept: Vec<u32>,
+    structures: Texts,
     rejected: Vec<(usize, Unreadable)>,
 }
 
 impl Records {
-    /// Adds `count` records; `parse` is given their places among these, from 0.
-    pub(super) fn parse(
+    /// Adds `count` records; `parse` is given their places among these, from 0, and returns each
+    /// molecule with its text for [`Dataset::structures`].
+    pub(super) fn parse<Text: AsRef<str> + Send>(
         &mut self,
         count: usize,
-        parse: impl Fn(usize) -> Result<Molecule, Unreadable> + Sync,
+        parse: impl Fn(usize) -> Result<(Molecule, Text), Unreadable> + Sync,
     ) {
         for start in (0..count).step_by(BATCH) {
             let batch: Vec<_> =
@@ -35,7 +37,8 @@ impl Records {
             for parsed in batch {
                 let row = self.kept.len() + self.rejected.len();
                 match parsed {
-                    Ok(molecule) => {
+                    Ok((molecule, text)) => {
+                        self.structures.push(text.as_ref());
                         self.builder.push(&molecule);
                         self.kept.push(row as u32);
                     }
@@ -68,10 +71,10 @@ impl Records {
                 }
                 other => other.to_string(),
             };
-            Rejected { line, id: id(row), reason }
+            Rejected { line, position: Some(row), id: id(row), reason }
         };
         let rejected: Vec<Rejected> = self.rejected.into_iter().map(reject).collect();
-        if self.kept.is_empty() {
+        if self.kept.is_empty() && !table.is_in_memory {
             return Err(table.error(match rejected.first() {
                 Some(first) => {
                     format!("no molecule in it can be read; {}: {}", table.place(0), first.reason)
@@ -80,7 +83,7 @@ impl Records {
             }));
         }
 
-        let mut dataset = self.builder.finish();
+        let mut dataset = Dataset { structures: self.structures, ..self.builder.finish() };
         let ids: Option<Texts> =
             roles.id.map(|_| self.kept.iter().map(|&row| id(row as usize)).collect());
         for (at, column) in table.columns.iter_mut().enumerate() {

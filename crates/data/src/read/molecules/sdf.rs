@@ -48,7 +48,9 @@ pub(super) fn read(path: &Path, options: &ReadOptions, trained: &Choices) -> Res
             batch.push(&record);
         }
         if is_last || batch.as_str().len() >= BATCH_BYTES {
-            records.parse(batch.len(), |at| structure(batch.get(at)));
+            records.parse(batch.len(), |at| {
+                Ok((structure(batch.get(at))?, bare(batch.get(at)).unwrap_or_default()))
+            });
             batch = Texts::default();
         }
         let Some((number, _)) = line else { break };
@@ -69,6 +71,38 @@ fn structure(record: &str) -> Result<Molecule, Unreadable> {
         line,
         problem: "a second molfile ends with no `$$$$` before it".into(),
     })
+}
+
+/// Only the atoms and bonds of a molfile: its header, aliases, S-groups and fields are the user's text.
+fn bare(record: &str) -> Option<String> {
+    let record = Vec::from_iter(record.lines());
+    let end = record.iter().position(|line| line.starts_with("M  END"))?;
+    let is_counts =
+        |line: &&str| ["V2000", "V3000"].iter().any(|version| line.trim_end().ends_with(version));
+    let usual = record.get(3).is_some_and(is_counts).then_some(3);
+    let start = usual.or(record[..end].iter().position(is_counts)).unwrap_or(3);
+    let (counts, rest) = record.get(start..end)?.split_first()?;
+    let mut lines = vec!["", "", "", counts.trim_end()];
+    if counts.trim_end().ends_with("V3000") {
+        let is_end =
+            |line: &&str| ["END ATOM", "END BOND"].iter().any(|end| line.trim_end().ends_with(end));
+        lines.extend(&rest[..rest.iter().rposition(is_end).map_or(0, |last| last + 1)]);
+        lines.push("M  V30 END CTAB");
+    } else {
+        let count =
+            |field| counts.get(field).and_then(|text: &str| text.trim().parse().ok()).unwrap_or(0);
+        let (atoms, bonds) = (count(0..3), count(3..6));
+        for (at, line) in rest.iter().enumerate() {
+            // An atom up to its charge, and a bond up to its wedge.
+            let width = if at < atoms { 39 } else { 12 };
+            if at < atoms + bonds {
+                lines.push(line.get(..width).unwrap_or(line));
+            } else if ["M  CHG", "M  ISO", "M  RAD"].iter().any(|start| line.starts_with(start)) {
+                lines.push(line);
+            }
+        }
+    }
+    Some(lines.join("\n") + "\nM  END\n")
 }
 
 /// A table of titles and data fields. Only fields that may be used have their values kept.

@@ -220,7 +220,10 @@ impl<'a> Columns<'a> {
         }
         let reason = format!("a row of the {} table: {reason}", self.subject.trim_end_matches('s'));
         let bad = (0..good.len()).filter(|&row| !good[row]);
-        rejected.extend(bad.map(|row| rejection(&self.table, row, "", &reason)));
+        rejected.extend(bad.map(|row| Rejected {
+            position: (self.subject == "edges").then_some(row),
+            ..rejection(&self.table, row, "", &reason)
+        }));
         self.table.select(&kept);
         Ok(Some(kept))
     }

@@ -13,13 +13,15 @@ use crate::{Column, Reading, Result, Values};
 const TRUTH_NAMES: &[&str] = &["edgegt", "edgetruth", "groundtruth", "gt"];
 
 /// Each field has a value per edge.
-pub(super) struct Edges {
-    pub(super) ends: Vec<[u32; 2]>,
-    pub(super) weights: Option<Vec<f32>>,
-    pub(super) columns: Vec<Column>,
-    pub(super) truth: Option<Vec<bool>>,
+pub(crate) struct Edges {
+    pub(crate) ends: Vec<[u32; 2]>,
+    pub(crate) weights: Option<Vec<f32>>,
+    pub(crate) columns: Vec<Column>,
+    pub(crate) truth: Option<Vec<bool>>,
     /// Set by [`Edges::settle`] if some edges are parallel.
-    pub(super) rows: Option<Vec<u32>>,
+    pub(crate) rows: Option<Vec<u32>>,
+    /// Set by it too, unless each row stays the edge of its own number.
+    pub(crate) of_row: Option<Vec<u32>>,
 }
 
 /// What was found among rows that join the same two nodes.
@@ -41,12 +43,19 @@ impl Edges {
             table.assign(column, "ground truth");
             Some(truth)
         });
-        Ok(Self { ends, weights, truth, columns: features::choose(table, None)?, rows: None })
+        Ok(Self {
+            ends,
+            weights,
+            truth,
+            columns: features::choose(table, None)?,
+            rows: None,
+            of_row: None,
+        })
     }
 
     /// Merges mirrored rows, and sorts edges by their `graphs`, if any. Returns whether they are
     /// directed. `table_rows` is each row's number in the file, if some were rejected.
-    pub(super) fn settle(
+    pub(crate) fn settle(
         &mut self,
         direction: Direction,
         graphs: &[u32],
@@ -83,7 +92,7 @@ impl Edges {
             return directed;
         }
         let mut kept = every_row();
-        for [first, mirror] in mirrors {
+        for &[first, mirror] in &mirrors {
             kept[mirror as usize] = ABSENT;
             if let Some(truth) = &mut self.truth {
                 truth[first as usize] |= truth[mirror as usize];
@@ -92,6 +101,11 @@ impl Edges {
         kept.retain(|&row| row != ABSENT);
         if !graphs.is_sorted() {
             kept.sort_by_key(|&row| graphs[row as usize]);
+        }
+        let of_row = self.of_row.insert(vec![ABSENT; self.ends.len()]);
+        kept.iter().zip(0..).for_each(|(&row, edge)| of_row[row as usize] = edge);
+        for [first, mirror] in mirrors {
+            of_row[mirror as usize] = of_row[first as usize];
         }
         self.ends = gather(&self.ends, &kept, [0; 2]);
         self.weights = self.weights.take().map(|weights| gather(&weights, &kept, 0.0));
@@ -142,7 +156,10 @@ impl Edges {
         let columns = self.columns.iter().map(|column| match &column.values {
             Values::Categories(categories) => categories.codes[a].cmp(&categories.codes[b]),
             Values::Numbers(values) | Values::Times(values) => values[a].total_cmp(&values[b]),
-            Values::Matrix(_) => unreachable!("tables have no matrix columns"),
+            Values::Matrix(matrix) => {
+                let bits = |row| matrix.row(row).map(|(column, value)| (column, value.to_bits()));
+                bits(a).cmp(bits(b))
+            }
         });
         weights.chain(columns).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }

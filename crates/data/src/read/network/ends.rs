@@ -103,11 +103,11 @@ fn usual_pairs(table: &Table) -> Vec<[usize; 2]> {
 }
 
 /// Whether edges are directed, and why.
-pub(super) struct Direction {
-    pub(super) directed: bool,
-    pub(super) reason: String,
+pub(crate) struct Direction {
+    pub(crate) directed: bool,
+    pub(crate) reason: String,
     /// SNAP heads some lists `Directed graph` because they give each edge both ways.
-    pub(super) unless_symmetric: bool,
+    pub(crate) unless_symmetric: bool,
 }
 
 pub(super) fn direction(edges: &mut Columns, ends: [usize; 2]) -> Result<Direction> {

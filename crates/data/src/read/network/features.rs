@@ -42,7 +42,9 @@ pub(super) fn select(values: &mut Values, rows: &[u32]) {
             categories.codes = gather(&categories.codes, rows, Categories::MISSING)
         }
         Values::Numbers(values) | Values::Times(values) => *values = gather(values, rows, f64::NAN),
-        Values::Matrix(_) => unreachable!("tables have no matrix columns"),
+        Values::Matrix(matrix) => {
+            *matrix = matrix.select(&Vec::from_iter(rows.iter().map(|&row| row as usize)));
+        }
     }
 }
 

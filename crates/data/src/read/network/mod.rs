@@ -17,7 +17,8 @@ use std::path::{Path, PathBuf};
 
 use self::columns::{Columns, Wishes};
 use self::copies::Answer;
-use self::edges::Edges;
+pub(super) use self::edges::Edges;
+pub(super) use self::ends::Direction;
 use self::members::Members;
 use self::nodes::Nodes;
 use super::choices::{ANSWERS, Choices, IGNORED};
@@ -202,7 +203,7 @@ pub(crate) fn assemble(
     }
 
     let directed = edges.settle(direction, &edge_graphs, table_rows, &mut reading);
-    let Edges { ends, weights, columns, truth, rows } = edges;
+    let Edges { ends, weights, columns, truth, rows, of_row } = edges;
     let bare = match members {
         None => Dataset::new(Level::Node, Graphs::single(nodes.ids.len(), ends, directed)),
         Some(members) => Dataset {
@@ -213,6 +214,7 @@ pub(crate) fn assemble(
     Ok(Dataset {
         node_ids: Ids::Texts(nodes.ids),
         edge_rows: rows,
+        edge_of_row: of_row,
         edge_weights: weights,
         node_columns: node_features,
         edge_columns: columns,
@@ -225,7 +227,7 @@ pub(crate) fn assemble(
 }
 
 /// Nodes and edges are both sorted by graph.
-fn collection(node_graphs: &[u32], mut edges: &[[u32; 2]], directed: bool) -> Graphs {
+pub(super) fn collection(node_graphs: &[u32], mut edges: &[[u32; 2]], directed: bool) -> Graphs {
     let mut graphs = Graphs::new(directed);
     for nodes in node_graphs.chunk_by(u32::eq) {
         let first = graphs.node_count() as u32;
@@ -238,7 +240,12 @@ fn collection(node_graphs: &[u32], mut edges: &[[u32; 2]], directed: bool) -> Gr
 }
 
 fn rejection(table: &Table, row: usize, id: &str, reason: &str) -> Rejected {
-    Rejected { line: table.lines[row].into(), id: id.to_owned(), reason: reason.to_owned() }
+    Rejected {
+        line: table.lines[row].into(),
+        position: None,
+        id: id.to_owned(),
+        reason: reason.to_owned(),
+    }
 }
 
 /// The values at `rows`, with `missing` where a row is [`ABSENT`].

@@ -11,6 +11,7 @@ pub(crate) mod names;
 mod numbers;
 mod parquet;
 mod rows;
+pub(crate) mod spell;
 mod times;
 mod units;
 mod values;
@@ -25,6 +26,7 @@ pub(crate) use self::dictionary::{ABSENT, Dictionary};
 pub(crate) use self::head::Header;
 use self::numbers::Decimal;
 pub(crate) use self::numbers::{flag, has_fractions, whole_numbers};
+pub(crate) use self::rows::clean;
 use self::rows::{Rows, Tally};
 pub(crate) use self::values::{Inferred, is_near_unique};
 use super::source::extension;
@@ -32,7 +34,7 @@ use crate::column::{listed, name_key};
 use crate::{Error, ReadOptions, Result, Texts};
 
 /// Rows are numbered in 32 bits, with room for two nodes to each edge.
-const MAX_ROWS: usize = i32::MAX as usize;
+pub(crate) const MAX_ROWS: usize = i32::MAX as usize;
 
 /// Named columns of trimmed text, all of one length.
 #[derive(Clone, Debug, Default)]
@@ -50,6 +52,8 @@ pub(crate) struct Table {
     pub(crate) header_line: u32,
     /// Whether `lines` counts lines of text.
     pub(crate) is_text: bool,
+    /// Whether it came from a program, which counts rows from 0.
+    pub(crate) is_in_memory: bool,
     /// The comment lines above the data.
     pub(crate) comments: Vec<String>,
     /// The workbook's other sheets.
@@ -83,10 +87,7 @@ impl Opened {
             "xlsx" | "xlsm" => xlsx::open(path, options, sheets)?,
             _ => delimited::open(path, options)?,
         };
-        let mut seen = HashSet::new();
-        if let Some(name) = opened.head.names.iter().find(|name| !seen.insert(*name)) {
-            return Err(opened.head.error(format!("two columns are named `{name}`; rename one")));
-        }
+        opened.head.check_names()?;
         Ok(opened)
     }
 
@@ -126,6 +127,14 @@ impl Table {
     pub(crate) fn is_named_like_one(path: &Path) -> bool {
         let known = "csv tsv tab psv txt dat edges edgelist el ncol parquet pq xlsx xlsm";
         known.split(' ').any(|known| known == extension(path))
+    }
+
+    pub(crate) fn check_names(&self) -> Result<()> {
+        let mut seen = HashSet::new();
+        match self.names.iter().find(|name| !seen.insert(*name)) {
+            Some(name) => Err(self.error(format!("two columns are named `{name}`; rename one"))),
+            None => Ok(()),
+        }
     }
 
     /// The number of rows.

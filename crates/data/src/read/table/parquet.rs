@@ -1,10 +1,8 @@
 //! Parquet files. A column of lists, such as a vector per node, becomes `name_0`, `name_1`, ….
 
-use std::fmt::Write;
 use std::fs::File;
 use std::path::Path;
 
-use jiff::Timestamp;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
@@ -13,6 +11,7 @@ use parquet::record::Field;
 use parquet::schema::types::ColumnDescPtr;
 
 use super::rows::clean;
+use super::spell::{float, show, time};
 use super::{MAX_ROWS, Table, check_gaps};
 use crate::read::source::{Failure, guarded, unpacked_limit};
 use crate::{Result, Texts};
@@ -186,19 +185,6 @@ impl Cells<'_> {
     }
 }
 
-fn show(value: impl std::fmt::Display, out: &mut String) {
-    write!(out, "{value}").expect("a string takes any text");
-}
-
-/// Whole floats lose their `.0`, since pandas turns ids into floats when one is missing.
-fn float(value: impl ryu::Float + Into<f64>, out: &mut String) {
-    if !value.into().is_nan() {
-        let mut buffer = ryu::Buffer::new();
-        let text = buffer.format(value);
-        out.push_str(text.strip_suffix(".0").unwrap_or(text));
-    }
-}
-
 fn integer(column: &ColumnDescPtr, value: i128, out: &mut String) {
     match (column.converted_type(), column.logical_type_ref()) {
         (ConvertedType::DATE, _) => time(value * NANOS_PER_DAY, out),
@@ -211,12 +197,5 @@ fn integer(column: &ColumnDescPtr, value: i128, out: &mut String) {
             show(format_args!("{value}e-{}", column.type_scale()), out)
         }
         _ => out.push_str(itoa::Buffer::new().format(value)),
-    }
-}
-
-fn time(nanos: i128, out: &mut String) {
-    match Timestamp::from_nanosecond(nanos) {
-        Ok(time) => show(time, out),
-        Err(_) => out.push_str("a time out of range"),
     }
 }

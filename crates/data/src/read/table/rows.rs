@@ -166,7 +166,7 @@ fn too_many_cells(shape: &Shape, line: u32, cell: &str) -> String {
 
 /// A cell without the padding around it.
 #[inline]
-pub(super) fn clean(cell: &str) -> &str {
+pub(crate) fn clean(cell: &str) -> &str {
     match cell.as_bytes() {
         [] => cell,
         bytes if bytes[0].is_ascii_graphic() && bytes[bytes.len() - 1].is_ascii_graphic() => cell,
