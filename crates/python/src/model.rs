@@ -1,0 +1,106 @@
+//! Training, and trained embedders.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glassgraph::data::Unseen;
+use glassgraph::models::Embedder;
+use glassgraph::{Applied, Settings, Trained, apply, read_model, read_settings, train};
+use numpy::{IntoPyArray, PyArray2, PyArrayMethods};
+use pyo3::prelude::*;
+use serde_json::Value;
+
+use crate::dataset::Dataset;
+use crate::embedded::Embedded;
+use crate::errors::{exception, from_json, to_json};
+use crate::job::Controls;
+
+#[pyclass(module = "glassgraph._native", frozen)]
+pub struct Model(pub Arc<Embedder>);
+
+/// Settings that have been checked.
+#[pyclass(module = "glassgraph._native", frozen)]
+pub struct Recipe(Settings);
+
+#[pymethods]
+impl Recipe {
+    /// `changes` are made to the settings of `config`, in turn.
+    #[new]
+    fn new(config: Option<PathBuf>, changes: &str) -> PyResult<Self> {
+        let settings = read_settings(config.as_deref(), &from_json::<Vec<Value>>(changes)?)
+            .map_err(exception)?;
+        settings.check().map_err(exception)?;
+        Ok(Self(settings))
+    }
+
+    #[getter]
+    fn is_supervised(&self) -> bool {
+        self.0.method.is_supervised()
+    }
+
+    /// The model, and its losses.
+    fn train(&self, dataset: &Dataset, controls: Controls) -> PyResult<(Model, String)> {
+        let (dataset, settings) = (dataset.0.clone(), self.0.clone());
+        controls.run("Preparing", move |observer| {
+            let Trained { model, losses, .. } = train(&dataset, settings, observer)?;
+            Ok((Model(model.into()), to_json(&losses)))
+        })
+    }
+}
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn from_bytes(py: Python, bytes: &[u8]) -> PyResult<Self> {
+        Ok(Self(py.detach(|| Embedder::from_bytes(bytes)).map_err(exception)?.into()))
+    }
+
+    #[staticmethod]
+    fn open(py: Python, path: PathBuf) -> PyResult<Self> {
+        Ok(Self(py.detach(|| read_model(&path, Embedder::from_bytes)).map_err(exception)?.into()))
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        self.0.to_bytes()
+    }
+
+    fn __getnewargs__(&self) -> (Vec<u8>,) {
+        (self.to_bytes(),)
+    }
+
+    #[getter]
+    fn level(&self) -> &str {
+        self.0.level().noun()
+    }
+
+    #[getter]
+    fn classes(&self) -> Vec<String> {
+        self.0.classes().into()
+    }
+
+    fn settings(&self) -> String {
+        to_json(self.0.settings())
+    }
+
+    /// The vectors alone, and the values that it had never seen.
+    fn transform<'py>(
+        &self,
+        py: Python<'py>,
+        dataset: &Dataset,
+        controls: Controls,
+    ) -> PyResult<(Bound<'py, PyArray2<f32>>, Vec<String>)> {
+        let (model, own) = (self.0.clone(), dataset.0.clone());
+        let Applied { embedding, unseen, .. } =
+            controls.run("Embedding", move |_| apply(&model, &own))?;
+        let shape = [dataset.0.item_count(), embedding.dim];
+        Ok((embedding.vectors.into_pyarray(py).reshape(shape)?, Unseen::sentences(&unseen)))
+    }
+
+    fn embed(&self, dataset: &Dataset, controls: Controls) -> PyResult<(Embedded, Vec<String>)> {
+        let (model, dataset) = (self.0.clone(), Dataset(dataset.0.clone()));
+        controls.run("Embedding", move |_| {
+            let Applied { embedding, features, unseen } = apply(&model, &dataset.0)?;
+            Ok((Embedded::new(dataset, model, embedding, features), Unseen::sentences(&unseen)))
+        })
+    }
+}
