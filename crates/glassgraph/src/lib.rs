@@ -54,7 +54,7 @@ pub use glassgraph_analysis as analysis;
 pub use glassgraph_data as data;
 pub use glassgraph_data::ReadOptions;
 pub use glassgraph_models as models;
-pub use glassgraph_models::{Method, Settings};
+pub use glassgraph_models::{Device, Method, Settings};
 pub use glassgraph_report::drawing;
 pub use input::{read_config, read_model, read_settings, set_level};
 pub use inspect::{

@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 
 use burn::module::Module;
-use burn::tensor::{Device, Tensor};
+use burn::tensor::Tensor;
 use glassgraph_data::{Encoding, Inputs, Level};
 use glassgraph_nn::{Batch, BatchLimits, Pass, matrix, to_vec};
 use rayon::prelude::*;
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::affinity::{Directions, Fitting};
 use crate::networks::{Encoded, Network, Prepared};
 use crate::store::{self, Arrays};
-use crate::{Error, Result, Settings};
+use crate::{Device, Error, Result, Settings};
 
 const KIND: &str = "embedder";
 const CENTRES: &str = "clusters.centres";
@@ -23,6 +23,7 @@ pub(crate) const INFERENCE_BATCH: BatchLimits = BatchLimits { graphs: 1024, node
 pub struct Embedder {
     pub(crate) network: Network,
     pub(crate) description: Description,
+    pub(crate) device: Device,
     /// The clusters of its training vectors, which it only carries. Its file keeps them.
     pub clusters: Option<ClusterRows>,
 }
@@ -86,6 +87,18 @@ impl Embedder {
         self.description.level
     }
 
+    /// Where it computes: where it was trained or, once opened from a file, on the CPU.
+    pub fn device(&self) -> Device {
+        self.device
+    }
+
+    /// The same model, computing on `device`.
+    #[must_use]
+    pub fn on(self, device: Device) -> Self {
+        // Clones share their running statistics, and `valid` makes this one's its own.
+        Self { network: self.network.valid().to_device(&device.tensors()), device, ..self }
+    }
+
     /// Embeds and explains what [`Embedder::encoding`] has encoded.
     pub fn embed(&self, inputs: &Inputs) -> Result<Embedding> {
         let (vectors, scores): (Vec<_>, Vec<_>) = self
@@ -120,7 +133,7 @@ impl Embedder {
         let encode = |graphs: &Vec<usize>| {
             let edges =
                 all.edge_range(graphs[0]).start..all.edge_range(graphs[graphs.len() - 1]).end;
-            let batch = Batch::new(inputs, graphs, &Device::flex());
+            let batch = Batch::new(inputs, graphs, &self.device.tensors());
             to_vec(self.prepare(&batch).encode(gates.map(|gates| &gates[edges])).items)
         };
         INFERENCE_BATCH.cut(all, 0..all.len()).par_iter().map(encode).collect::<Vec<_>>().concat()
@@ -152,7 +165,7 @@ impl Embedder {
     /// If it is supervised, a logit for each class of each item that it has embedded.
     pub fn logits(&self, Embedding { dim, vectors, .. }: &Embedding) -> Option<Vec<f32>> {
         let head = self.network.gated()?.head.as_ref()?;
-        let vectors = matrix(vectors.clone(), [vectors.len() / dim, *dim], &Device::flex());
+        let vectors = matrix(vectors.clone(), [vectors.len() / dim, *dim], &self.device.tensors());
         Some(to_vec(head.on(vectors).apply()))
     }
 
@@ -161,7 +174,7 @@ impl Embedder {
         let (selector, width) = (self.network.gated()?.features.as_ref()?, inputs.nodes.width());
         let tally = |graphs: &Vec<usize>| {
             let (batch, mut sums) =
-                (Batch::new(inputs, graphs, &Device::flex()), vec![(0.0, 0); width]);
+                (Batch::new(inputs, graphs, &self.device.tensors()), vec![(0.0, 0); width]);
             if batch.nodes.rows() > 0 {
                 let (features, gates) = selector.gates(&batch, &mut Pass::Inference);
                 let cells = to_vec(features).into_iter().zip(to_vec(gates)).enumerate();
@@ -187,14 +200,14 @@ impl Embedder {
     #[must_use]
     pub fn untrained(&self, inputs: &Inputs) -> Self {
         let (description, mut network) =
-            (&self.description, Network::new(&self.description).valid());
+            (&self.description, Network::new(&self.description, &self.device.tensors()).valid());
         if let Network::Affinity(network) = &mut network {
             let graphs = &Vec::from_iter(0..inputs.graphs.len());
             let fitting = Fitting { description, graphs, directions: Directions::Random };
             let read = network.begin(inputs, fitting);
             network.finish(&read, fitting);
         }
-        Self { network, description: description.clone(), clusters: None }
+        Self { network, description: description.clone(), device: self.device, clusters: None }
     }
 
     fn each_batch<T: Send>(
@@ -206,7 +219,7 @@ impl Embedder {
         let inputs = &self.read(inputs);
         let batches = INFERENCE_BATCH.cut(inputs.graphs, 0..inputs.graphs.len());
         let explain = |graphs: &Vec<usize>| {
-            let batch = Batch::new(inputs, graphs, &Device::flex());
+            let batch = Batch::new(inputs, graphs, &self.device.tensors());
             let (scores, encoded) = self.network.explain(&batch, self.level(), all_layers);
             take(scores, encoded)
         };
@@ -233,7 +246,8 @@ impl Embedder {
         }
         let clusters = (arrays.rows(CENTRES).zip(arrays.rows(PERCENTILES)))
             .map(|(centres, percentiles)| ClusterRows { centres, percentiles });
-        let network = arrays.fill(Network::new(&description))?.valid();
-        Ok(Self { network, description, clusters })
+        let device = Device::CPU;
+        let network = arrays.fill(Network::new(&description, &device.tensors()))?.valid();
+        Ok(Self { network, description, device, clusters })
     }
 }

@@ -2,7 +2,6 @@
 
 use std::sync::OnceLock;
 
-use burn::tensor::Device;
 use glassgraph_data::{Graphs, Incidence, Inputs, Level};
 use glassgraph_nn::{Batch, Noise, column, matrix, to_vec};
 use rayon::prelude::*;
@@ -61,7 +60,7 @@ impl Embedder {
             push_piece(&mut graph, inputs.graphs, nodes, edges);
             graph
         });
-        let batch = |inputs| Batch::new(&inputs, &[0], &Device::flex());
+        let batch = |inputs| Batch::new(&inputs, &[0], &self.device.tensors());
         let around = batch(excerpt(&wider_graph, inputs, &wider.nodes, &wider.edges));
         let around =
             self.network.explain(&around, Level::Node, false).0.map(to_vec).unwrap_or_default();
@@ -135,7 +134,7 @@ impl<'a> Trials<'a> {
     }
 
     fn slope(&self, direction: u64) -> Vec<f32> {
-        let (device, dim) = (Device::flex().autodiff(), self.vector.len());
+        let (device, dim) = (self.prepared.device().clone().autodiff(), self.vector.len());
         let direction =
             matrix(Noise::new(direction).normal().take(dim).collect(), [1, dim], &device);
         let gates = column(self.scores.into(), &device).require_grad();

@@ -3,7 +3,7 @@
 //! A [`Trainer`] fits a [`Method`] to [`Inputs`](glassgraph_data::Inputs), which hold no labels, one
 //! step at a time, so that its caller can show progress, stop, and keep checkpoints. It ends as an
 //! [`Embedder`], which gives an [`Embedding`] of any data that has the columns it was trained on.
-//! Only GSAT takes labels, as [`Examples`].
+//! Only GSAT takes labels, as [`Examples`]. Either may compute on any [`Device`].
 //!
 //! ```
 //! use glassgraph_data::{Encoding, generate};
@@ -26,6 +26,7 @@ mod affinity;
 mod capacity;
 mod classifier;
 mod deletion;
+mod device;
 mod embedder;
 mod error;
 mod feature_priors;
@@ -47,6 +48,7 @@ pub use classifier::{
     Outputs, Supervision,
 };
 pub use deletion::{Curve, Deletion, DeletionCurves, Strict, StrictTest, top_edges};
+pub use device::Device;
 pub use embedder::{ClusterRows, Embedder, Embedding, FeatureImportance};
 pub use error::{Error, Result};
 pub use influence::{Explanation, Influence};

@@ -1,7 +1,6 @@
 use std::sync::Arc;
 
 use burn::module::Module;
-use burn::tensor::Device;
 use glassgraph_data::{Encoding, Inputs, Level};
 use glassgraph_nn::{Batch, BatchLimits, BatchSource, Noise, ShuffledGraphs, WholeNetwork, matrix};
 use serde::{Deserialize, Serialize};
@@ -14,7 +13,7 @@ use crate::networks::Network;
 use crate::optimizer::Optimizer;
 use crate::spectrum::{EIGENVALUES, spectra};
 use crate::store::{self, Arrays};
-use crate::{Embedder, Error, Losses, Method, Preset, Result, Settings, capacity};
+use crate::{Device, Embedder, Error, Losses, Method, Preset, Result, Settings, capacity};
 
 const KIND: &str = "checkpoint";
 const OPTIMIZER: &str = "optimizer";
@@ -39,6 +38,7 @@ pub enum Examples<'a> {
 pub struct Trainer<'a> {
     description: Description,
     pub(crate) network: Network,
+    device: Device,
     optimizer: Optimizer,
     source: Box<dyn BatchSource + 'a>,
     /// The class of each training item under its number, if the method is supervised.
@@ -67,23 +67,24 @@ struct Position {
 }
 
 impl<'a> Trainer<'a> {
-    /// Prepares to train on all of `inputs`, which `encoding` made.
+    /// Prepares to train on all of `inputs`, which `encoding` made, on the CPU.
     pub fn new(
         inputs: &'a Inputs,
         level: Level,
         encoding: Encoding,
         settings: Settings,
     ) -> Result<Self> {
-        Self::on(Examples::All, inputs, level, encoding, settings)
+        Self::on(Examples::All, inputs, level, encoding, settings, Device::CPU)
     }
 
-    /// Like [`Trainer::new`], on some examples.
+    /// Like [`Trainer::new`], on some examples and any device.
     pub fn on(
         examples: Examples,
         inputs: &'a Inputs,
         level: Level,
         encoding: Encoding,
         settings: Settings,
+        device: Device,
     ) -> Result<Self> {
         let settings = settings.resolve(level)?;
         let count = match level {
@@ -100,13 +101,14 @@ impl<'a> Trainer<'a> {
         }
 
         let description = Description { level, settings, encoding, classes: names };
-        let (settings, mut network) = (&description.settings, Network::new(&description));
+        let (settings, tensors) = (&description.settings, device.tensors());
+        let mut network = Network::new(&description, &tensors);
         let graphs = if level == Level::Graph { items.clone() } else { vec![0] };
         let priors =
             settings.feature_gates.then(|| feature_priors(inputs, &graphs, &settings.keep));
         let is_watched = settings.preset == Preset::Paper && settings.loss.watchman > 0.0;
 
-        let (device, mut read, mut commonness) = (Device::flex(), None, Vec::new());
+        let (mut read, mut commonness) = (None, Vec::new());
         let source: Box<dyn BatchSource> = match (&mut network, level) {
             (Network::Affinity(network), _) => {
                 let directions = Directions::Learnt;
@@ -114,21 +116,22 @@ impl<'a> Trainer<'a> {
                 let own = Arc::new(network.begin(inputs, fitting));
                 commonness = network.commonness(inputs, &graphs);
                 let (own, graphs) = read.insert((own, graphs));
-                Box::new(Pairs::new(own.clone(), graphs, settings.batch_size))
+                Box::new(Pairs::new(own.clone(), graphs, settings.batch_size, tensors))
             }
             (_, Level::Graph) => {
                 let limits =
                     BatchLimits { graphs: settings.batch_size, nodes: settings.batch_nodes };
-                Box::new(ShuffledGraphs { inputs, graphs, limits, device })
+                Box::new(ShuffledGraphs { inputs, graphs, limits, device: tensors })
             }
             (_, Level::Node) => {
                 // Only contrast, whose cost is quadratic, needs a sample.
                 let sample = if classes.is_some() { count } else { settings.batch_size };
-                Box::new(WholeNetwork::new(inputs, items, sample, &device))
+                Box::new(WholeNetwork::new(inputs, items, sample, &tensors))
             }
         };
         Ok(Self {
             network,
+            device,
             optimizer: Optimizer::new(settings.learning_rate, settings.weight_decay),
             description,
             source,
@@ -224,7 +227,12 @@ impl<'a> Trainer<'a> {
         if let Some(gated) = network.gated().filter(|_| self.description.level == Level::Node) {
             gated.freeze_statistics(&self.source.batch(&[]));
         }
-        Embedder { network, description: self.description.clone(), clusters: None }
+        Embedder {
+            network,
+            description: self.description.clone(),
+            device: self.device,
+            clusters: None,
+        }
     }
 
     /// The model, once training is over.
@@ -239,7 +247,7 @@ impl<'a> Trainer<'a> {
         store::save(KIND, &self.position, arrays)
     }
 
-    /// Takes up the checkpoint of a trainer that had the same inputs and settings.
+    /// Takes up the checkpoint of a trainer that had the same inputs and settings, on any device.
     pub fn restore(mut self, checkpoint: &[u8]) -> Result<Self> {
         let (position, mut arrays) = store::open(KIND, checkpoint)?;
         self.optimizer = self.optimizer.with_state(arrays.take_bytes(OPTIMIZER)?)?;

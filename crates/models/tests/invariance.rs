@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use glassgraph_data::{Column, Dataset, Encoding, Features, Graphs, Inputs, Level, Values};
 use glassgraph_models::{
-    Embedder, Embedding, Error, Examples, Method, Preset, SelectorMode, Settings, Trainer,
+    Device, Embedder, Embedding, Error, Examples, Method, Preset, SelectorMode, Settings, Trainer,
 };
 
 /// A graph with two features on each node and one on each edge.
@@ -91,7 +91,7 @@ fn start<'a>(
     let items: Vec<_> = (0..dataset.item_count()).map(|item| (item, item as u32 % 2)).collect();
     let labelled = Examples::Labelled { items: &items, classes: &["even".into(), "odd".into()] };
     let examples = if settings.method.is_supervised() { labelled } else { Examples::All };
-    Trainer::on(examples, inputs, dataset.level, Encoding::fit(dataset), settings)
+    Trainer::on(examples, inputs, dataset.level, Encoding::fit(dataset), settings, Device::CPU)
 }
 
 fn finish(mut trainer: Trainer) -> Result<Embedder, Error> {
@@ -298,7 +298,14 @@ fn graphs_outside_the_examples_change_nothing() {
     let (encoding, examples) = (Encoding::fit(&all), Examples::Only(&odd));
     let inputs = encoding.apply(&all).unwrap();
     for settings in all_settings().into_iter().filter(|settings| !settings.method.is_supervised()) {
-        let trainer = Trainer::on(examples, &inputs, all.level, encoding.clone(), settings.clone());
+        let trainer = Trainer::on(
+            examples,
+            &inputs,
+            all.level,
+            encoding.clone(),
+            settings.clone(),
+            Device::CPU,
+        );
         assert!(
             finish(trainer.unwrap()).unwrap().to_bytes()
                 == train(&few, settings).unwrap().to_bytes()
@@ -322,8 +329,14 @@ fn only_gsat_takes_labels_and_examples_are_checked() {
         (Method::Ingenious, Examples::Only(&[0, 121]), "not among the 121"),
         (Method::Ingenious, Examples::Only(&[0]), "at least two"),
     ] {
-        let trainer =
-            Trainer::on(examples, &inputs, dataset.level, encoding.clone(), method.settings());
+        let trainer = Trainer::on(
+            examples,
+            &inputs,
+            dataset.level,
+            encoding.clone(),
+            method.settings(),
+            Device::CPU,
+        );
         let message = trainer.err().unwrap().to_string();
         assert!(message.contains(words), "{message}");
     }

@@ -21,6 +21,7 @@ mod adjacency;
 mod batch;
 mod cpu;
 mod feature_rows;
+mod gpu;
 mod layers;
 mod noise;
 mod ops;
@@ -31,6 +32,7 @@ mod tensors;
 pub use adjacency::{Adjacency, Link};
 pub use batch::{Batch, arc_feature_width};
 pub use feature_rows::FeatureRows;
+pub use gpu::Gpu;
 pub use layers::{BatchNorm, Gin, GinInput, Init, Kinks, Linear, Pass, View};
 pub use noise::Noise;
 pub use ops::{

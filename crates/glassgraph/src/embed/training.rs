@@ -63,7 +63,8 @@ pub(super) fn fit<'a>(
     let (ordered, places) = (canonical.inputs(&inputs), canonical.places(dataset.level));
     supervision.iter_mut().for_each(|taught| taught.renumber(&places));
     let examples = supervision.as_ref().map_or(Examples::All, Supervision::examples);
-    let trainer = Trainer::on(examples, &ordered, dataset.level, encoding, settings)?;
+    let trainer =
+        Trainer::on(examples, &ordered, dataset.level, encoding, settings, crate::Device::CPU)?;
     let mut trained = run(trainer, keeping, observer)?;
     stopwatch.lap("training");
     begin("Clustering")?;

@@ -62,8 +62,10 @@ fn of_classifier(
     workshop: &Workshop,
 ) -> Result<Inspection> {
     let (blueprint, settings) = (classifier.blueprint(), workshop.settings);
-    let (graph, topology) =
-        (ClassifierGraph::new(inputs, blueprint.settings.architecture), topology(inputs)?);
+    let (graph, topology) = (
+        ClassifierGraph::new(inputs, blueprint.settings.architecture, crate::Device::CPU),
+        topology(inputs)?,
+    );
     let labels = classes(dataset).map(|classes| renumber(classes, &blueprint.class_names));
     let parts = trained_on.parts(data_hash, graph.nodes()).or_else(|| dataset.split.clone());
     let task = Task {

@@ -38,8 +38,10 @@ pub(super) fn inspect(
         (workshop.settings, node_classes(&dataset).map_err(|fault| Error::in_file(data, fault))?);
     let encoding = Encoding::fit_supervised(&dataset);
     let inputs = encoding.apply(&dataset)?;
-    let (graph, topology) =
-        (ClassifierGraph::new(&inputs, settings.model.architecture), topology(&inputs)?);
+    let (graph, topology) = (
+        ClassifierGraph::new(&inputs, settings.model.architecture, crate::Device::CPU),
+        topology(&inputs)?,
+    );
 
     let seeds = (0..settings.seeds as u64).map(|repeat| settings.seed.wrapping_add(repeat));
     let splits: Vec<_> =

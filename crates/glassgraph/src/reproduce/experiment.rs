@@ -224,7 +224,14 @@ fn with_trainer<T>(
         Level::Node => Examples::All,
     };
     work(
-        Trainer::on(examples, &inputs, dataset.level, encoding, settings.clone())?,
+        Trainer::on(
+            examples,
+            &inputs,
+            dataset.level,
+            encoding,
+            settings.clone(),
+            crate::Device::CPU,
+        )?,
         &inputs,
         &answers,
     )

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use burn::module::{Module, Param};
-use burn::tensor::Tensor;
 use burn::tensor::activation::{relu, sigmoid};
+use burn::tensor::{Device, Tensor};
 use glassgraph_nn::{Adjacency, Aggregate, Batch, Init, Linear, Link, column, indices, to_vec};
 
 use super::fitted;
@@ -50,6 +50,10 @@ impl Critic {
             calibration: init.parameter([1, 2], [1.0, 0.0].into_iter()),
             scores_nodes: settings.selector.mode == Some(SelectorMode::Node),
         }
+    }
+
+    pub(super) fn device(&self) -> Device {
+        self.hidden.device()
     }
 
     pub(crate) fn roles(&self, batch: &Batch) -> Roles {
@@ -109,7 +113,8 @@ impl Critic {
             shift += step * (f64::from(keep) - kept).signum();
             step /= 2.0;
         }
-        self.calibration = fitted(vec![scale as f32, (shift - scale * mean) as f32], [1, 2]);
+        let values = vec![scale as f32, (shift - scale * mean) as f32];
+        self.calibration = fitted(values, [1, 2]).to_device(&self.device());
     }
 }
 

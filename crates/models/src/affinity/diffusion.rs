@@ -50,8 +50,7 @@ impl Diffusion {
     /// Fits `h` to a sample of `profiles`; its directions only if there is `noise` to find them with.
     pub(super) fn fit(&mut self, profiles: &FeatureRows, noise: Option<Noise>) {
         if let Some(noise) = noise {
-            let [width, dim] = self.projection.weight.dims();
-            self.projection = principal(profiles, width, dim, noise);
+            self.projection = principal(profiles, &self.projection, noise);
         }
         let rows = self.rectified(profiles);
         let mean = rows.clone().mean_dim(0);
@@ -84,9 +83,8 @@ impl Diffusion {
         let z = walk.means(h.clone()).last().expect("an encoder has layers");
         let nodes = indices(nodes.iter().map(|&node| node as u32), &network.device);
         let [z, h] = [z, h].map(|rows| rows.select(0, nodes.clone()));
-        let [width, dim] = self.summary.weight.dims();
         let rows = side_by_side(z, h, content);
-        self.summary = principal(&FeatureRows::Dense(rows.clone().into()), width, dim, noise);
+        self.summary = principal(&FeatureRows::Dense(rows.clone().into()), &self.summary, noise);
         if content == Content::Words {
             self.summary = sharpened(&self.summary, rows, SHARPENING);
         }

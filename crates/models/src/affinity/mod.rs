@@ -128,8 +128,10 @@ impl Affinity {
         if let Encoder::Diffusion(encoder) = &mut self.encoder {
             let some = fitting.some_nodes(inputs.graphs).into_iter();
             *encoder = encoder.clone().valid();
-            encoder
-                .fit(&FeatureRows::gather(&profiles, some, &Device::flex()), fitting.learning(1));
+            encoder.fit(
+                &FeatureRows::gather(&profiles, some, &self.selector.device()),
+                fitting.learning(1),
+            );
         }
         self.with_profiles(inputs, profiles)
     }
@@ -143,7 +145,7 @@ impl Affinity {
 
     /// Fits what comes after the selector, on inputs that have been read.
     pub(crate) fn finish(&mut self, read: &Inputs, fitting: Fitting) {
-        let (settings, device) = (&fitting.description.settings, Device::flex());
+        let (settings, device) = (&fitting.description.settings, self.selector.device());
         let some = INFERENCE_BATCH.cut(read.graphs, fitting.some_graphs(read.graphs, SAMPLE));
         let batches: Vec<_> = some.par_iter().map(|own| Batch::new(read, own, &device)).collect();
         self.selector.calibrate(&batches, settings.affinity.sharpness, settings.keep.end);
@@ -184,7 +186,8 @@ impl Affinity {
         let (nodes, edges) = match &self.encoder {
             Encoder::Patterns(_) => (profiles, inputs.edges.clone()),
             Encoder::Diffusion(encoder) => {
-                let all = FeatureRows::gather(&profiles, 0..profiles.rows(), &Device::flex());
+                let all =
+                    FeatureRows::gather(&profiles, 0..profiles.rows(), &self.selector.device());
                 (encoder.own(&all), None)
             }
         };
@@ -222,16 +225,17 @@ impl Affinity {
     }
 }
 
-/// A parameter that is measured, and not trained.
+/// A parameter that is measured, and not trained. It starts out on the CPU.
 fn fitted(values: Vec<f32>, shape: [usize; 2]) -> Param<Tensor<2>> {
     Param::initialized(0.into(), matrix(values, shape, &Device::flex()))
 }
 
-/// Likewise, a layer.
+/// Likewise a layer, on the device of its `weight`.
 fn linear(weight: Tensor<2>, bias: Tensor<2>) -> Linear {
     // Reading the values back lays a transposed tensor out in rows, once.
+    let device = weight.device().without_autodiff();
     let [weight, bias] = [weight, bias].map(|own| fitted(to_vec(own.clone()), own.dims()));
-    Linear { weight, bias: Some(bias) }
+    Linear { weight, bias: Some(bias) }.to_device(&device)
 }
 
 /// Rows of length 1, but for those that are almost 0.

@@ -21,18 +21,24 @@ pub(crate) struct Pairs<'a> {
     /// Where each graph's edges start, and where the last one's end.
     starts: Vec<usize>,
     step: usize,
+    device: Device,
 }
 
 impl<'a> Pairs<'a> {
     /// Takes up to `most` edges of these `graphs` in a step.
-    pub(crate) fn new(inputs: Arc<Inputs<'a>>, graphs: &[usize], most: usize) -> Self {
+    pub(crate) fn new(
+        inputs: Arc<Inputs<'a>>,
+        graphs: &[usize],
+        most: usize,
+        device: Device,
+    ) -> Self {
         let (all, mut edges, mut starts) = (inputs.graphs, Vec::new(), vec![0]);
         for &graph in graphs {
             edges.extend(all.edges()[all.edge_range(graph)].iter().filter(|[u, v]| u != v));
             starts.push(edges.len());
         }
         let step = (edges.len() / STEPS).max(FEWEST_EDGES).min(most);
-        Self { inputs, edges, starts, step }
+        Self { inputs, edges, starts, step, device }
     }
 
     /// A random edge among `edges`, either way round unless it is directed.
@@ -69,6 +75,6 @@ impl BatchSource for Pairs<'_> {
         let graphs = &Graphs::single(items.len(), Vec::new(), false);
         let nodes = self.inputs.nodes.select(items);
         let inputs = Inputs { graphs, nodes, edges: None, weights: None, unseen: Vec::new() };
-        Arc::new(Batch::new(&inputs, &[0], &Device::flex()))
+        Arc::new(Batch::new(&inputs, &[0], &self.device))
     }
 }

@@ -83,8 +83,7 @@ impl Patterns {
     pub(super) fn summarise(&mut self, batches: Vec<(&Batch, Option<Tensor<2>>)>, noise: Noise) {
         let count = |(batch, gates)| self.clone().count(batch, gates, false).1;
         let counts = Tensor::cat(batches.into_par_iter().map(count).collect(), 0);
-        let [width, dim] = self.summary.weight.dims();
-        self.summary = principal(&FeatureRows::Dense(counts.into()), width, dim, noise);
+        self.summary = principal(&FeatureRows::Dense(counts.into()), &self.summary, noise);
     }
 
     pub(super) fn encode(&self, batch: &Batch, gates: Option<Tensor<2>>) -> Encoded {

@@ -1,6 +1,6 @@
 //! The linear map to fewer columns that loses least.
 
-use burn::tensor::{Device, Tensor};
+use burn::tensor::Tensor;
 use glassgraph_nn::{FeatureRows, Linear, Noise, matrix, to_vec};
 use nalgebra::DMatrix;
 
@@ -13,14 +13,16 @@ const BLOCK: usize = 32;
 /// leave as many distinct directions as are wanted.
 const RIDGE: f32 = 1e-6;
 
-/// Centres `rows`, and projects them on about their `dim` leading principal directions, found by
-/// subspace iteration. Rows that are no wider than that keep their distances exactly.
+/// A layer `like` this one in shape and device, which centres `rows` and projects them on about
+/// their leading principal directions, found by subspace iteration. Rows that are no wider than its
+/// output keep their distances exactly.
 ///
 /// The directions are then mixed by a random rotation. That changes no distance, and gives all
 /// columns a like variance, so that standardising them does not magnify the weakest directions.
-pub(super) fn principal(rows: &FeatureRows, width: usize, dim: usize, mut noise: Noise) -> Linear {
+pub(super) fn principal(rows: &FeatureRows, like: &Linear, mut noise: Noise) -> Linear {
+    let ([width, dim], device) = (like.weight.dims(), like.device());
     let mut random = |shape @ [rows, columns]: [usize; 2]| {
-        matrix(noise.fresh().normal().take(rows * columns).collect(), shape, &Device::flex())
+        matrix(noise.fresh().normal().take(rows * columns).collect(), shape, &device)
     };
     let mut weight = orthonormal(random([dim, dim.min(width)])).transpose();
     if width > dim {
@@ -53,7 +55,7 @@ pub(super) fn sharpened(map: &Linear, rows: Tensor<2>, power: f64) -> Linear {
     let stretches = variances.map(|variance| variance.powf(power));
     let growth = variances.dot(&stretches.component_mul(&stretches)) / variances.sum();
     eigen.eigenvalues = stretches / growth.sqrt();
-    let stretch = matrix(eigen.recompose().cast().data.into(), [dim, dim], &Device::flex());
+    let stretch = matrix(eigen.recompose().cast().data.into(), [dim, dim], &map.device());
     let bias = map.bias.as_ref().expect("a projection has a bias").val();
     linear(times(map.weight.val(), stretch.clone()), times(bias, stretch))
 }
@@ -82,7 +84,15 @@ fn orthonormal(columns: Tensor<2>) -> Tensor<2> {
 
 #[cfg(test)]
 mod tests {
+    use burn::tensor::Device;
+    use glassgraph_nn::Init;
+
     use super::*;
+
+    fn fit(rows: &Tensor<2>, dim: usize, seed: u64) -> Linear {
+        let like = Init::new(Noise::new(0), &Device::flex()).linear(rows.dims()[1], dim);
+        principal(&FeatureRows::Dense(rows.clone().into()), &like, Noise::new(seed))
+    }
 
     /// The share of the variance of 300 rows in 90 columns that `dim` columns keep, when the rows
     /// lie in a space of `rank` dimensions, far from the origin.
@@ -91,7 +101,7 @@ mod tests {
             matrix(Noise::new(seed).normal().take(rows * width).collect(), shape, &Device::flex())
         };
         let rows = random(0, [300, rank]).matmul(random(1, [rank, 90])) + 5.0;
-        let map = principal(&FeatureRows::Dense(rows.clone().into()), 90, dim, Noise::new(2));
+        let map = fit(&rows, dim, 2);
         let spread = |x: Tensor<2>| to_vec(x.square().sum())[0];
         spread(map.on(rows.clone()).apply()) / spread(rows.clone() - rows.mean_dim(0))
     }
@@ -99,7 +109,7 @@ mod tests {
     #[test]
     fn sharpening_shifts_variance_to_the_leading_direction() {
         let rows = matrix(vec![2.0, 0.0, -2.0, 0.0, 0.0, 1.0, 0.0, -1.0], [4, 2], &Device::flex());
-        let map = principal(&FeatureRows::Dense(rows.clone().into()), 2, 2, Noise::new(0));
+        let map = fit(&rows, 2, 0);
         let lengths = sharpened(&map, rows.clone(), 0.5).on(rows).apply().square().sum_dim(1);
         // Variances of 4 and 1 become 16 and 1, and then add up to 5 again.
         for (found, wanted) in to_vec(lengths).into_iter().zip([16.0, 16.0, 1.0, 1.0]) {

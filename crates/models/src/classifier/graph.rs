@@ -1,12 +1,13 @@
 use std::sync::Arc;
 
-use burn::tensor::Device;
 use glassgraph_data::{Encoding, Features, Inputs, SparseRows};
 use glassgraph_nn::{Adjacency, FeatureRows, Link};
 
 use super::Architecture;
+use crate::Device;
 
-/// A network, prepared once for any number of classifiers of one architecture.
+/// A network, prepared once for any number of classifiers of one architecture. They compute on
+/// its device.
 ///
 /// A layer multiplies each node by a weight for each of its *roles*, giving a row per node and
 /// role, and then sums those rows along the links kept here.
@@ -14,6 +15,7 @@ use super::Architecture;
 pub struct ClassifierGraph {
     pub(super) features: FeatureRows,
     pub(super) adjacency: Arc<Adjacency>,
+    pub(super) device: burn::tensor::Device,
 }
 
 /// The ways along an edge that a model tells apart.
@@ -37,7 +39,7 @@ pub(super) fn input_width(encoding: &Encoding) -> usize {
 
 impl ClassifierGraph {
     /// Normalises the edges' weights as `architecture` does.
-    pub fn new(inputs: &Inputs, architecture: Architecture) -> Self {
+    pub fn new(inputs: &Inputs, architecture: Architecture, device: Device) -> Self {
         let (nodes, directed) = (inputs.graphs.node_count(), inputs.graphs.is_directed());
         let roles = roles(architecture, directed);
         let mut links = Vec::new();
@@ -62,9 +64,10 @@ impl ClassifierGraph {
             features: FeatureRows::gather(
                 widened.as_ref().unwrap_or(&inputs.nodes),
                 0..nodes,
-                &Device::flex(),
+                &device.tensors(),
             ),
             adjacency: Arc::new(Adjacency::new(nodes * roles as usize, nodes, &links)),
+            device: device.tensors(),
         }
     }
 

@@ -6,7 +6,7 @@ mod penalty;
 mod training;
 
 use burn::module::Module;
-use burn::tensor::{Device, Tensor};
+use burn::tensor::Device;
 use glassgraph_data::Encoding;
 use glassgraph_nn::{Pass, matrix, to_vec};
 use serde::{Deserialize, Serialize};
@@ -128,20 +128,28 @@ impl Classifier {
     /// This model as it was before training.
     #[must_use]
     pub fn untrained(&self) -> Self {
-        Self { network: Network::new(&self.blueprint).valid(), blueprint: self.blueprint.clone() }
+        Self {
+            network: Network::new(&self.blueprint, &Device::flex()).valid(),
+            blueprint: self.blueprint.clone(),
+        }
     }
 
     /// Runs it on a graph that was prepared for its architecture and encoding.
     pub fn run(&self, graph: &ClassifierGraph) -> Outputs {
-        let (layers, logits) = self.network.forward(graph, &mut Pass::Inference);
+        let (layers, logits) = self.beside(graph).forward(graph, &mut Pass::Inference);
         Outputs { layers: layers.into_iter().map(to_vec).collect(), logits: to_vec(logits) }
     }
 
     /// The logits that follow if hidden layer number `layer`, from 0, gives these `activations`.
     pub fn rerun(&self, graph: &ClassifierGraph, layer: usize, activations: Vec<f32>) -> Vec<f32> {
-        let h: Tensor<2> =
-            matrix(activations, [graph.nodes(), self.blueprint.settings.width], &Device::flex());
-        to_vec(self.network.finish(graph, layer, h))
+        let h = matrix(activations, [graph.nodes(), self.blueprint.settings.width], &graph.device);
+        to_vec(self.beside(graph).finish(graph, layer, h))
+    }
+
+    /// The weights on the device of `graph`. Clones share their running statistics, and `valid`
+    /// makes these their own.
+    fn beside(&self, graph: &ClassifierGraph) -> Network {
+        self.network.valid().to_device(&graph.device)
     }
 
     /// The content of a model file, with a note of what it was trained on.
@@ -155,7 +163,10 @@ impl Classifier {
         let (Header { blueprint, provenance }, arrays) = store::open::<Header<T>>(KIND, bytes)?;
         blueprint.settings.check(blueprint.depth).map_err(store::damaged)?;
         Ok((
-            Self { network: arrays.fill(Network::new(&blueprint))?.valid(), blueprint },
+            Self {
+                network: arrays.fill(Network::new(&blueprint, &Device::flex()))?.valid(),
+                blueprint,
+            },
             provenance,
         ))
     }

@@ -24,9 +24,9 @@ struct Layer {
 }
 
 impl Network {
-    pub(super) fn new(blueprint: &Blueprint) -> Self {
+    pub(super) fn new(blueprint: &Blueprint, device: &Device) -> Self {
         let Blueprint { settings, encoding, .. } = blueprint;
-        let init = &mut Init::new(Noise::new(blueprint.seed), &Device::flex());
+        let init = &mut Init::new(Noise::new(blueprint.seed), device);
         let (width, is_gin) = (settings.width, settings.architecture == Architecture::Gin);
         let outputs = width * roles(settings.architecture, encoding.is_directed()) as usize;
         let layer = |at| Layer {

@@ -38,7 +38,7 @@ fn ten_steps_follow_pytorch_geometric() {
         let blueprint = blueprint(&dataset, case.architecture);
         let inputs =
             Inputs { weights: case.weights, ..blueprint.encoding.apply(&dataset).unwrap() };
-        let graph = ClassifierGraph::new(&inputs, case.architecture);
+        let graph = ClassifierGraph::new(&inputs, case.architecture, crate::Device::CPU);
         let overlap = Some((case.penalty, &[[0, 2]][..]));
         let supervision =
             Supervision { examples: &case.examples, balanced: case.balanced, overlap };
@@ -71,8 +71,11 @@ fn direction_and_edge_features_reach_every_architecture() {
         let examples: Vec<_> = (0..80).map(|node| (node, [0, 1, 2, 2][node % 4])).collect();
         let mut blueprint = blueprint(&dataset, architecture);
         blueprint.settings.dropout = 0.0;
-        let graph =
-            ClassifierGraph::new(&blueprint.encoding.apply(&dataset).unwrap(), architecture);
+        let graph = ClassifierGraph::new(
+            &blueprint.encoding.apply(&dataset).unwrap(),
+            architecture,
+            crate::Device::CPU,
+        );
         let supervision = Supervision { examples: &examples, balanced: false, overlap: None };
         let mut trainer = ClassifierTrainer::new(&graph, blueprint, supervision).unwrap();
         let loss = (0..200).map(|_| trainer.step().unwrap()).last().unwrap();

@@ -68,9 +68,9 @@ impl<'a> ClassifierTrainer<'a> {
             return Err(Error::Unsuitable("no node of the training part has a label".into()));
         }
         Ok(Self {
-            network: Network::new(&blueprint),
+            network: Network::new(&blueprint, &graph.device),
             targets: supervision.targets(classes, graph.nodes()),
-            penalty: OverlapPenalty::new(&supervision, classes, graph.nodes()),
+            penalty: OverlapPenalty::new(&supervision, classes, graph),
             optimizer: Optimizer::new(settings.learning_rate, settings.weight_decay),
             blueprint,
             graph,

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use burn::tensor::Device;
 use glassgraph_data::{Graphs, Incidence, Inputs, Level};
 use glassgraph_nn::{Batch, BatchLimits, Noise, to_vec};
 use rayon::prelude::*;
@@ -124,7 +123,7 @@ impl<'a> Deletion<'a> {
         let own = |values: &[f32]| edges.iter().map(|&edge| values[edge]).collect::<Vec<_>>();
         let inputs = excerpt(&graphs, &self.inputs, nodes, edges);
         let every: Vec<usize> = (0..graphs.len()).collect();
-        let batch = Batch::new(&inputs, &every, &Device::flex());
+        let batch = Batch::new(&inputs, &every, &self.model.device.tensors());
         let prepared = self.model.prepare(&batch);
         // The rows of the nodes, and of the items.
         let rows = |gates: &[f32]| match self.model.level() {

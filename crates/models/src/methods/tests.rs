@@ -55,7 +55,8 @@ fn open(name: &str, check: impl FnOnce(&Case, &Inputs, Trainer)) {
     let classes = &["a", "b", "c"].map(String::from);
     let examples =
         case.examples.as_ref().map_or(Examples::All, |items| Examples::Labelled { items, classes });
-    let mut trainer = Trainer::on(examples, &inputs, case.level, encoding, settings).unwrap();
+    let mut trainer =
+        Trainer::on(examples, &inputs, case.level, encoding, settings, crate::Device::CPU).unwrap();
     trainer.network = arrays.fill(trainer.network).unwrap();
     check(&case, &inputs, trainer);
 }

@@ -52,10 +52,14 @@ pub(crate) enum Prepared<'a> {
 }
 
 impl Prepared<'_> {
+    pub(crate) fn device(&self) -> &Device {
+        let (Self::Affinity(_, batch) | Self::Gin(_, _, batch, _)) = self;
+        &batch.device
+    }
+
     /// These gates as a tensor, unless there are no edges.
     pub(crate) fn gates(&self, gates: &[f32]) -> Option<Tensor<2>> {
-        let (Self::Affinity(_, batch) | Self::Gin(_, _, batch, _)) = self;
-        (!gates.is_empty()).then(|| column(gates.into(), &batch.device))
+        (!gates.is_empty()).then(|| column(gates.into(), self.device()))
     }
 
     /// The pass over the graphs weighted by `gates` or, given none, the raw pass.
@@ -86,8 +90,8 @@ impl Prepared<'_> {
 
 impl Network {
     /// Untrained.
-    pub(crate) fn new(description: &Description) -> Self {
-        let mut init = Init::new(Noise::new(description.settings.seed), &Device::flex());
+    pub(crate) fn new(description: &Description, device: &Device) -> Self {
+        let mut init = Init::new(Noise::new(description.settings.seed), device);
         match description.settings.method {
             _ if description.settings.preset == Preset::Default => {
                 Self::Affinity(Affinity::new(description, &mut init))

@@ -1,5 +1,5 @@
 use burn::module::{Module, Param};
-use burn::tensor::Tensor;
+use burn::tensor::{Device, Tensor};
 
 use crate::{Activation, Dense, FeatureRows};
 
@@ -13,6 +13,11 @@ pub struct Linear {
 }
 
 impl Linear {
+    /// Where it is, without autodiff.
+    pub fn device(&self) -> Device {
+        self.weight.val().device().without_autodiff()
+    }
+
     /// This layer on `x`, as an operation that can still be given a norm or an activation.
     pub fn on(&self, x: Tensor<2>) -> Dense {
         let (weight, bias) = (self.weight.val(), self.bias.as_ref().map(Param::val));
