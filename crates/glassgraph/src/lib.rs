@@ -57,9 +57,7 @@ pub use glassgraph_models as models;
 pub use glassgraph_models::{Device, Method, Settings};
 pub use glassgraph_report::drawing;
 pub use input::{read_config, read_model, read_settings, set_level};
-pub use inspect::{
-    DepthChoice, InspectJob, InspectRun, InspectSettings, SplitRule, Subject, inspect,
-};
+pub use inspect::*;
 pub use observer::{Observer, Progress, Silent};
 pub use report::{Sources, with_evaluation};
 pub use reproduce::{ReproduceJob, ReproduceRun, reproduce};

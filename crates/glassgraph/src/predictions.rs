@@ -42,6 +42,20 @@ impl TrainedOn {
     }
 }
 
+/// Each row's likeliest class, and the probability of every class.
+pub(crate) fn softmax(mut shares: Vec<f32>, classes: usize) -> (Vec<usize>, Vec<f32>) {
+    let mut predicted = Vec::new();
+    for row in shares.chunks_exact_mut(classes) {
+        let best = (0..row.len()).fold(0, |best, at| if row[at] > row[best] { at } else { best });
+        let most = row[best];
+        row.iter_mut().for_each(|logit| *logit = (*logit - most).exp());
+        let sum: f32 = row.iter().sum();
+        row.iter_mut().for_each(|share| *share /= sum);
+        predicted.push(best);
+    }
+    (predicted, shares)
+}
+
 /// Writes each item's likeliest class and the probability of every class, labelled or not, and
 /// returns the likeliest classes.
 pub(crate) fn write(
@@ -51,16 +65,7 @@ pub(crate) fn write(
     names: &[String],
     logits: Vec<f32>,
 ) -> Result<Vec<usize>> {
-    let mut shares = logits;
-    let mut predicted = Vec::new();
-    for row in shares.chunks_exact_mut(names.len()) {
-        let best = (0..row.len()).fold(0, |best, at| if row[at] > row[best] { at } else { best });
-        let most = row[best];
-        row.iter_mut().for_each(|logit| *logit = (*logit - most).exp());
-        let sum: f32 = row.iter().sum();
-        row.iter_mut().for_each(|share| *share /= sum);
-        predicted.push(best);
-    }
+    let (predicted, shares) = softmax(logits, names.len());
     let label =
         |item| classes(dataset).and_then(|known| Some(known.names[known.get(item)?].as_str()));
     let shares = &shares;

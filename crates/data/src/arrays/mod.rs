@@ -1,4 +1,4 @@
-//! Named arrays from an `.npz` or a safetensors file.
+//! Named arrays from an `.npz` or a safetensors file, or from memory.
 //!
 //! Opening a file reads only its headers. Each array is then decoded straight into its result.
 //!
@@ -17,6 +17,7 @@ pub(crate) mod pickle;
 mod safetensors;
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -41,10 +42,10 @@ pub struct Array<T> {
     pub values: Vec<T>,
 }
 
-/// An open file of arrays.
-#[derive(Debug)]
+/// An open file of arrays. The default has no file, and holds what is inserted.
+#[derive(Debug, Default)]
 pub struct Arrays {
-    path: PathBuf,
+    path: Option<PathBuf>,
     /// The directory of an `.npz`.
     zip: Option<Zip>,
     entries: BTreeMap<String, Entry>,
@@ -62,8 +63,17 @@ enum Place {
     Member(usize, u64),
     /// An offset in the file itself.
     At(u64),
-    /// Strings from a safetensors header.
+    /// Strings from a safetensors header, or from memory.
     Metadata(Vec<String>),
+    Memory(Bytes),
+}
+
+struct Bytes(Box<dyn AsRef<[u8]> + Send + Sync>);
+
+impl fmt::Debug for Bytes {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} bytes", (*self.0).as_ref().len())
+    }
 }
 
 impl Arrays {
@@ -82,7 +92,38 @@ impl Arrays {
             npy::list(&mut zip).map(|entries| (Some(zip), entries))
         };
         let (zip, entries) = list().map_err(|cause: io::Error| Error::input(path, cause))?;
-        Ok(Self { path: path.to_owned(), zip, entries })
+        Ok(Self { path: Some(path.to_owned()), zip, entries })
+    }
+
+    /// Adds an array as NumPy holds it: `descr` names its type, such as `<f4`, and the last index
+    /// of its `bytes` runs fastest.
+    pub fn insert(
+        &mut self,
+        name: &str,
+        descr: &str,
+        shape: Vec<usize>,
+        bytes: impl AsRef<[u8]> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let form = Form::new(descr, shape, false)
+            .and_then(|form| form.expect_bytes(bytes.as_ref().len() as u64).map(|()| form))
+            .map_err(|cause| self.fault(format_args!("array `{name}`: {cause}")))?;
+        let place = Place::Memory(Bytes(Box::new(bytes)));
+        self.entries.insert(name.into(), Entry { form, place });
+        Ok(())
+    }
+
+    /// Adds a list of strings.
+    pub fn insert_strings(&mut self, name: &str, values: Vec<String>) {
+        let form = Form::new("U1", vec![values.len()], false).expect("they fit in memory");
+        self.entries.insert(name.into(), Entry { form, place: Place::Metadata(values) });
+    }
+
+    /// A fault in these arrays, which names their file if they have one.
+    pub fn fault(&self, message: impl fmt::Display) -> Error {
+        match &self.path {
+            Some(path) => Error::input(path, message),
+            None => Error::Usage(message.to_string()),
+        }
     }
 
     /// The arrays' names, sorted as text.
@@ -140,11 +181,11 @@ impl Arrays {
         name: &str,
         decode: impl FnOnce(&Form, &mut dyn Read) -> Outcome<Vec<T>>,
     ) -> Result<Array<T>> {
-        let failed = |cause| Error::input(&self.path, format_args!("array `{name}`: {cause}"));
-        let entry = self.entries.get(name).ok_or_else(|| failed("there is none".into()))?;
+        let failed = |cause: &dyn fmt::Display| format!("array `{name}`: {cause}");
+        let entry = self.entries.get(name).ok_or_else(|| self.fault(failed(&"there is none")))?;
         let load = || {
-            let values = match (&entry.place, &mut self.zip) {
-                (&Place::Member(index, header), Some(zip)) => {
+            let values = match (&entry.place, &mut self.zip, &self.path) {
+                (&Place::Member(index, header), Some(zip), _) => {
                     let member = zip.by_index(index)?;
                     // One byte more lets the zip reader reach the end, where it tests the checksum.
                     let length = member.size() + 1;
@@ -154,16 +195,17 @@ impl Arrays {
                     io::copy(&mut data, &mut io::sink())?;
                     return Ok(values);
                 }
-                (&Place::At(offset), _) => {
-                    let mut file = File::open(&self.path)?;
+                (&Place::At(offset), _, Some(path)) => {
+                    let mut file = File::open(path)?;
                     file.seek(SeekFrom::Start(offset))?;
                     decode(&entry.form, &mut file)
                 }
+                (Place::Memory(bytes), ..) => decode(&entry.form, &mut (*bytes.0).as_ref()),
                 _ => decode(&entry.form, &mut io::empty()),
             };
             values.map_err(io::Error::other)
         };
-        let values = load().map_err(|cause| failed(cause.to_string()))?;
+        let values = load().map_err(|cause| self.fault(failed(&cause)))?;
         Ok(Array { shape: entry.form.shape.clone(), values })
     }
 }

@@ -2,24 +2,34 @@
 
 mod activations;
 mod analysing;
+mod memory;
+mod named;
 mod saved;
 mod settings;
 mod sweep;
 mod trials;
+mod workers;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use glassgraph_analysis::Inspection;
-use glassgraph_data::{Ids, ReadOptions};
-use glassgraph_report::{FILE_NAME, inspection_page};
+use glassgraph_data::arrays::Arrays;
+use glassgraph_data::{Dataset, ReadOptions};
+use glassgraph_report::FILE_NAME;
 use serde_json::json;
 
+pub use activations::{Controls, Rerun};
+pub use memory::{Answers, Inspected, inspect_arrays, inspect_depths, inspect_model};
+pub use saved::SavedModel;
 pub use settings::{DepthChoice, InspectSettings, SplitRule};
+use workers::Workers;
+pub use workers::{Spread, train_unit};
 
-use crate::output::{Output, json};
+use crate::input::{Provenance, classes, set_level};
+use crate::output::{Checkpoints, MODEL, Output, json};
+use crate::predictions::{self, PREDICTIONS};
 use crate::record::{Record, Stopwatch};
-use crate::{Observer, Result};
+use crate::{Error, Observer, Result};
 
 const FSAM: &str = "fsam.json";
 
@@ -84,9 +94,8 @@ impl InspectJob {
 /// A finished `inspect` job. It prints as a summary.
 #[derive(Debug)]
 pub struct InspectRun {
-    /// Everything that was found; the content of `fsam.json`.
-    pub inspection: Inspection,
-    ids: Ids,
+    /// Everything that was found.
+    pub found: Inspected,
     title: String,
     reading: String,
     output: PathBuf,
@@ -98,65 +107,140 @@ pub struct InspectRun {
 struct Workshop<'a> {
     settings: &'a InspectSettings,
     observer: &'a dyn Observer,
-    output: Output,
+    /// What messages call the data.
+    source: &'a Path,
+    /// There is none in memory.
+    output: Option<&'a Output>,
     stopwatch: Stopwatch,
 }
 
-/// What each of them finds.
-struct Inspected {
-    inspection: Inspection,
-    /// What each row is called.
-    ids: Ids,
-    record: Record,
+impl<'a> Workshop<'a> {
+    fn in_memory(settings: &'a InspectSettings, observer: &'a dyn Observer) -> Result<Self> {
+        settings.check()?;
+        let (source, stopwatch) = ("the data".as_ref(), Stopwatch::start());
+        Ok(Self { settings, observer, source, output: None, stopwatch })
+    }
+
+    fn check_stop(&self) -> Result<()> {
+        match self.observer.should_stop() {
+            true => Err(Error::Interrupted { resumable: false }),
+            false => Ok(()),
+        }
+    }
+
+    /// Announces a stage, unless the job is to stop.
+    fn begin(&self, stage: &str) -> Result<()> {
+        match self.output {
+            Some(output) => output.begin(self.observer, stage),
+            None => self.observer.begin(stage),
+        }
+    }
+
+    fn discard_checkpoint(&self) {
+        self.output.inspect(|output| output.discard_checkpoint());
+    }
+}
+
+/// Tells whether two datasets are the same: by their files or, if they have none, by their edges
+/// and labels.
+fn fingerprint(dataset: &Dataset) -> Result<String> {
+    if let files @ [first, ..] = &dataset.reading.files[..]
+        && files.iter().all(|file| file.is_file())
+    {
+        return Ok(Provenance::new(first, files, None)?.hash);
+    }
+    let (labels, mut hasher) = (classes(dataset).map(|own| &own.codes), blake3::Hasher::new());
+    for number in dataset.graphs.edges().as_flattened().iter().chain(labels.into_iter().flatten()) {
+        hasher.update(&number.to_le_bytes());
+    }
+    Ok(hasher.finalize().to_string())
 }
 
 /// Analyses a model's layers, and writes the output folder.
 pub fn inspect(job: &InspectJob, observer: &dyn Observer) -> Result<InspectRun> {
-    let (settings, stopwatch) = (&job.settings, Stopwatch::start());
-    settings.check()?;
-    let output = Output::claim(&job.output, job.force)?;
+    let (settings, workshop) = (&job.settings, Workshop::in_memory(&job.settings, observer)?);
+    let mut output = Output::claim(&job.output, job.force)?;
     output.expect(&[FSAM])?;
     output.expect(job.report.then_some(FILE_NAME).as_slice())?;
     output.begin(observer, "Reading")?;
-    let mut workshop = Workshop { settings, observer, output, stopwatch };
-    let Inspected { inspection, ids, record } = match &job.subject {
-        Subject::Sweep { data, read, resume } => sweep::inspect(data, read, *resume, &mut workshop),
-        Subject::Saved { data, read, model } => saved::inspect(data, read, model, &mut workshop),
-        Subject::Activations(file) => activations::inspect(file, &mut workshop),
-    }?;
+    let (found, record, stopwatch) = find(&job.subject, workshop, &mut output)?;
 
-    let Workshop { output, stopwatch, .. } = workshop;
     stopwatch.lap("analysis");
     output.begin(observer, "Writing")?;
-    output.write(FSAM, &json(&inspection))?;
-    for table in inspection.tables(&ids) {
+    output.write(FSAM, &json(&found.inspection))?;
+    for table in found.tables() {
         table.write_csv(&output.staging().join(format!("{}.csv", table.name)))?;
     }
-    for (name, graph) in inspection.graphml() {
+    for (name, graph) in found.inspection.graphml() {
         output.write(&name, graph.as_bytes())?;
     }
     let title = record.input.name();
     if job.report {
-        output.write(FILE_NAME, inspection_page(&title, &inspection, &ids).as_bytes())?;
+        output.write(FILE_NAME, found.page(&title).as_bytes())?;
     }
     stopwatch.lap("writing");
     output.publish("inspect", record.with(json!({"settings": settings, "timings": stopwatch})))?;
     let (reading, output, has_report) = (record.words, job.output.clone(), job.report);
-    Ok(InspectRun { inspection, ids, title, reading, output, has_report, stopwatch })
+    Ok(InspectRun { found, title, reading, output, has_report, stopwatch })
+}
+
+/// Reads the subject's files and inspects it, staging any model and predictions.
+fn find(
+    subject: &Subject,
+    workshop: Workshop,
+    output: &mut Output,
+) -> Result<(Inspected, Record, Stopwatch)> {
+    let stage = |found: &Inspected, dataset: &Dataset, output: &Output| {
+        found.model.iter().try_for_each(|model| output.write(MODEL, model))?;
+        found.answers.iter().try_for_each(|Answers { class_names, logits, parts }| {
+            predictions::write(output, dataset, parts.as_deref(), class_names, logits.clone())
+                .map(drop)
+        })
+    };
+    match subject {
+        Subject::Sweep { data, read, resume } => {
+            let (dataset, record) = Record::read(data, read, None, output)?;
+            output.expect(&[MODEL, PREDICTIONS])?;
+            let workshop = Workshop { source: data, output: Some(output), ..workshop };
+            let checkpoints = Checkpoints::new(output, &record.input, workshop.settings);
+            let found = sweep::inspect(&dataset, Some((checkpoints, *resume)), None, &workshop)?;
+            stage(&found, &dataset, output)?;
+            let note = format!(
+                "The recommended model is {MODEL}, and its class probabilities are in {PREDICTIONS}."
+            );
+            Ok((found, record.note(&note), workshop.stopwatch))
+        }
+        Subject::Saved { data, read, model: path } => {
+            let model = SavedModel::open(path)?;
+            let (mut dataset, record) = Record::read(data, read, Some(model.encoding()), output)?;
+            output.protect(std::slice::from_ref(path))?;
+            output.expect(model.is_classifier().then_some(PREDICTIONS).as_slice())?;
+            set_level(&mut dataset, model.level(), data)?;
+            let found = saved::inspect(&model, &dataset, &workshop)?;
+            stage(&found, &dataset, output)?;
+            let record = record.with_model(path, &found.unseen, output)?;
+            Ok((found, record, workshop.stopwatch))
+        }
+        Subject::Activations(path) => {
+            let arrays = Arrays::open(path)?;
+            output.protect(std::slice::from_ref(path))?;
+            let found = activations::inspect(arrays, Controls::default(), &workshop)?;
+            let record = Record::of_file(path, found.reading.clone())?;
+            Ok((found, record, workshop.stopwatch))
+        }
+    }
 }
 
 impl InspectRun {
     /// The page that `report.html` holds, whether or not the job wrote it.
     pub fn report(&self) -> String {
-        inspection_page(&self.title, &self.inspection, &self.ids)
+        self.found.page(&self.title)
     }
 }
 
 impl fmt::Display for InspectRun {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for paragraph in &self.inspection.diagnosis {
-            writeln!(out, "{}\n", glassgraph_data::words::printable(paragraph.clone()))?;
-        }
+        writeln!(out, "{}\n", self.found.diagnosis())?;
         let (fsam, seconds) = (self.output.join(FSAM), self.stopwatch.total());
         write!(out, "{}", self.reading)?;
         writeln!(

@@ -5,69 +5,102 @@ use std::path::Path;
 use glassgraph_analysis::{
     Detail, Experiments, Inspection, Inspector, Matrix, Pooling, Task, UNKNOWN, pool,
 };
-use glassgraph_data::{Categories, Dataset, Inputs, Level, ReadOptions};
+use glassgraph_data::{Categories, Dataset, Encoding, Inputs, Level};
 use glassgraph_models::{Classifier, ClassifierGraph, Embedder};
 
 use super::analysing::{Examined, Recording, analyse, check_choice, is_chosen, topology};
-use super::{Inspected, Workshop};
+use super::{Answers, Inspected, Workshop, fingerprint};
 use crate::Result;
-use crate::input::{classes, read_model, set_level};
-use crate::predictions::{self, PREDICTIONS, TrainedOn};
-use crate::record::Record;
+use crate::input::{classes, read_model};
+use crate::predictions::TrainedOn;
 
-enum Saved {
+/// A model that `embed` or `inspect` trained.
+pub struct SavedModel(Kind);
+
+enum Kind {
     Classifier(Box<(Classifier, TrainedOn)>),
     Encoder(Box<Embedder>),
 }
 
-pub(super) fn inspect(
-    data: &Path,
-    read: &ReadOptions,
-    model: &Path,
-    workshop: &mut Workshop,
-) -> Result<Inspected> {
-    let saved = read_model(model, |bytes| match Classifier::is_in(bytes) {
-        true => Classifier::from_bytes(bytes).map(|opened| Saved::Classifier(opened.into())),
-        false => Embedder::from_bytes(bytes).map(|opened| Saved::Encoder(opened.into())),
-    })?;
-    let (encoding, level, depth) = match &saved {
-        Saved::Classifier(saved) => {
-            (&saved.0.blueprint().encoding, Level::Node, saved.0.blueprint().depth)
+impl SavedModel {
+    /// Opens a `model.safetensors`.
+    pub fn open(path: &Path) -> Result<Self> {
+        read_model(path, Self::from_bytes)
+    }
+
+    /// Opens the content of one.
+    pub fn from_bytes(bytes: &[u8]) -> glassgraph_models::Result<Self> {
+        Ok(Self(match Classifier::is_in(bytes) {
+            true => Kind::Classifier(Classifier::from_bytes(bytes)?.into()),
+            false => Kind::Encoder(Embedder::from_bytes(bytes)?.into()),
+        }))
+    }
+
+    /// How it reads a dataset's columns.
+    pub fn encoding(&self) -> &Encoding {
+        match &self.0 {
+            Kind::Classifier(saved) => &saved.0.blueprint().encoding,
+            Kind::Encoder(encoder) => encoder.encoding(),
         }
-        Saved::Encoder(encoder) => (encoder.encoding(), encoder.level(), encoder.settings().layers),
+    }
+
+    pub(super) fn level(&self) -> Level {
+        match &self.0 {
+            Kind::Classifier(_) => Level::Node,
+            Kind::Encoder(encoder) => encoder.level(),
+        }
+    }
+
+    pub(super) fn is_classifier(&self) -> bool {
+        matches!(self.0, Kind::Classifier(_))
+    }
+}
+
+impl From<Embedder> for SavedModel {
+    fn from(encoder: Embedder) -> Self {
+        Self(Kind::Encoder(encoder.into()))
+    }
+}
+
+/// The dataset must be at the model's level.
+pub(super) fn inspect(
+    model: &SavedModel,
+    dataset: &Dataset,
+    workshop: &Workshop,
+) -> Result<Inspected> {
+    let depth = match &model.0 {
+        Kind::Classifier(saved) => saved.0.blueprint().depth,
+        Kind::Encoder(encoder) => encoder.settings().layers,
     };
     check_choice(&workshop.settings.layers, &Vec::from_iter(1..=depth))?;
-    let (mut dataset, record) = Record::read(data, read, Some(encoding), &mut workshop.output)?;
-    set_level(&mut dataset, level, data)?;
-    let inputs = encoding.apply(&dataset)?;
-    let record = record.with_model(model, &inputs.unseen, &mut workshop.output)?;
+    let inputs = model.encoding().apply(dataset)?;
     workshop.stopwatch.lap("reading");
 
-    workshop.output.begin(workshop.observer, "Analysing")?;
-    let inspection = match &saved {
-        Saved::Classifier(saved) => {
-            workshop.output.expect(&[PREDICTIONS])?;
-            of_classifier(saved, &dataset, &inputs, &record.input.hash, workshop)?
-        }
-        Saved::Encoder(encoder) => of_encoder(encoder, &dataset, &inputs, workshop)?,
+    workshop.begin("Analysing")?;
+    let inspected = match &model.0 {
+        Kind::Classifier(saved) => of_classifier(saved, dataset, &inputs, workshop)?,
+        Kind::Encoder(encoder) => Inspected::new(
+            of_encoder(encoder, dataset, &inputs, workshop)?,
+            dataset.item_ids().clone(),
+        ),
     };
-    Ok(Inspected { inspection, ids: dataset.item_ids().clone(), record })
+    Ok(Inspected { unseen: inputs.unseen, ..inspected })
 }
 
 fn of_classifier(
     (classifier, trained_on): &(Classifier, TrainedOn),
     dataset: &Dataset,
     inputs: &Inputs,
-    data_hash: &str,
     workshop: &Workshop,
-) -> Result<Inspection> {
+) -> Result<Inspected> {
     let (blueprint, settings) = (classifier.blueprint(), workshop.settings);
     let (graph, topology) = (
         ClassifierGraph::new(inputs, blueprint.settings.architecture, crate::Device::CPU),
         topology(inputs)?,
     );
     let labels = classes(dataset).map(|classes| renumber(classes, &blueprint.class_names));
-    let parts = trained_on.parts(data_hash, graph.nodes()).or_else(|| dataset.split.clone());
+    let parts =
+        trained_on.parts(&fingerprint(dataset)?, graph.nodes()).or_else(|| dataset.split.clone());
     let task = Task {
         level: None,
         labels: labels.as_ref().map(|labels| &labels.codes[..]),
@@ -81,20 +114,12 @@ fn of_classifier(
     let examined = Examined { classifier, graph: &graph, inspector: &inspector };
     let analysis = examined.analyse_with_control(&settings.layers, Detail::Full)?;
     let last = settings.layers.iter().copied().max().unwrap_or(blueprint.depth);
+    workshop.check_stop()?;
     let ablations = labels.is_some().then(|| examined.ablate(&analysis, last)).transpose()?;
-    let logits = classifier.run(&graph).logits;
-    predictions::write(
-        &workshop.output,
-        dataset,
-        parts.as_deref(),
-        &blueprint.class_names,
-        logits,
-    )?;
-    Ok(Inspection::of_model(
-        analysis,
-        Experiments { ablations, ..Experiments::default() },
-        &settings.analysis,
-    ))
+    let experiments = Experiments { ablations, ..Experiments::default() };
+    let inspection = Inspection::of_model(analysis, experiments, &settings.analysis);
+    let answers = Some(Answers::new(classifier, &graph, parts));
+    Ok(Inspected { answers, ..Inspected::new(inspection, dataset.node_ids.clone()) })
 }
 
 /// Numbers the data's classes as the model does, with any that it does not know after its own.

@@ -1,6 +1,5 @@
 //! `inspect DATA`: classifiers at several depths, and experiments on the recommended one.
 
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use glassgraph_analysis::{
@@ -8,36 +7,62 @@ use glassgraph_analysis::{
     Task, UNKNOWN, Width, WidthSweep, per_class_split, stratified_split,
 };
 use glassgraph_data::words::counted;
-use glassgraph_data::{Categories, Dataset, Encoding, Labels, Level, Part, ReadOptions};
+use glassgraph_data::{Categories, Dataset, Encoding, Labels, Level, Part};
 use glassgraph_models::ClassifierGraph;
 
 use super::analysing::topology;
 use super::trials::{Finished, Repeat, Trial, Trials};
-use super::{DepthChoice, Inspected, SplitRule, Workshop};
-use crate::output::{Checkpoints, MODEL};
-use crate::predictions::{self, PREDICTIONS, TrainedOn};
-use crate::record::Record;
+use super::{Answers, DepthChoice, Inspected, SplitRule, Workers, Workshop, fingerprint};
+use crate::output::Checkpoints;
+use crate::predictions::TrainedOn;
 use crate::{Error, Result};
 
 /// Where `--depths auto` gives up.
 const DEEPEST_AUTO: usize = 16;
 
+/// Saves to `checkpoints` and, if their flag says so, goes on from them.
 pub(super) fn inspect(
-    data: &Path,
-    read: &ReadOptions,
-    resume: bool,
-    workshop: &mut Workshop,
+    dataset: &Dataset,
+    checkpoints: Option<(Checkpoints, bool)>,
+    workers: Option<&Workers>,
+    workshop: &Workshop,
 ) -> Result<Inspected> {
-    if !workshop.settings.layers.is_empty() {
+    with_trials(dataset, checkpoints, workers, workshop, |trials, split| {
+        let depths = compare_depths(trials)?;
+        let (best, analysis) =
+            (plain(trials, depths.recommended_depth), &depths.recommended().model);
+        let classifier = trials.classifier(&best)?;
+        workshop.begin("Ablating")?;
+        let experiments = Experiments {
+            ablations: Some(trials.examine(&best, &classifier).ablate(analysis, best.depth)?),
+            penalty: try_penalty(trials, &best, &analysis.confused_pairs)?,
+            widths: compare_widths(trials, &best)?,
+            history: take_snapshots(trials, &best)?,
+        };
+        let inspection = Inspection::of_sweep(depths, experiments, &workshop.settings.analysis);
+        Ok(Inspected {
+            model: Some(classifier.to_bytes(&TrainedOn::new(&fingerprint(dataset)?, split))),
+            answers: Some(Answers::new(&classifier, trials.graph, Some(split.into()))),
+            ..Inspected::new(inspection, dataset.node_ids.clone())
+        })
+    })
+}
+
+/// Prepares the task and each seed's split, and gives `work` the trials and the first split.
+pub(super) fn with_trials<T>(
+    dataset: &Dataset,
+    checkpoints: Option<(Checkpoints, bool)>,
+    workers: Option<&Workers>,
+    workshop: &Workshop,
+    work: impl FnOnce(&Trials, &[Part]) -> Result<T>,
+) -> Result<T> {
+    let settings = workshop.settings;
+    if !settings.layers.is_empty() {
         return Err(Error::Input("layers can be chosen only with --model or --activations".into()));
     }
-    let (dataset, record) = Record::read(data, read, None, &mut workshop.output)?;
-    workshop.output.expect(&[MODEL, PREDICTIONS])?;
-    let workshop = &*workshop;
-    let (settings, classes) =
-        (workshop.settings, node_classes(&dataset).map_err(|fault| Error::in_file(data, fault))?);
-    let encoding = Encoding::fit_supervised(&dataset);
-    let inputs = encoding.apply(&dataset)?;
+    let classes = node_classes(dataset).map_err(|fault| Error::in_file(workshop.source, fault))?;
+    let encoding = Encoding::fit_supervised(dataset);
+    let inputs = encoding.apply(dataset)?;
     let (graph, topology) = (
         ClassifierGraph::new(&inputs, settings.model.architecture, crate::Device::CPU),
         topology(&inputs)?,
@@ -45,7 +70,7 @@ pub(super) fn inspect(
 
     let seeds = (0..settings.seeds as u64).map(|repeat| settings.seed.wrapping_add(repeat));
     let splits: Vec<_> =
-        seeds.map(|seed| (seed, split(&dataset, &classes.codes, settings.split, seed))).collect();
+        seeds.map(|seed| (seed, split(dataset, &classes.codes, settings.split, seed))).collect();
     let task = Task {
         labels: Some(&classes.codes),
         class_names: Some(&classes.names),
@@ -66,8 +91,7 @@ pub(super) fn inspect(
         };
         repeats.push(Repeat { seed: *seed, examples, inspector });
     }
-    let checkpoints = Checkpoints::new(&workshop.output, &record.input, settings);
-    let finished = Mutex::new(Finished::take_up(checkpoints, resume)?);
+    let finished = Mutex::new(Finished::take_up(checkpoints)?);
     let trials = Trials {
         workshop,
         graph: &graph,
@@ -75,31 +99,10 @@ pub(super) fn inspect(
         class_names: &classes.names,
         repeats,
         finished,
+        workers,
     };
     workshop.stopwatch.lap("reading");
-
-    let depths = compare_depths(&trials)?;
-    let (best, analysis) = (plain(&trials, depths.recommended_depth), &depths.recommended().model);
-    let classifier = trials.classifier(&best)?;
-    workshop.output.begin(workshop.observer, "Ablating")?;
-    let experiments = Experiments {
-        ablations: Some(trials.examine(&best, &classifier).ablate(analysis, best.depth)?),
-        penalty: try_penalty(&trials, &best, &analysis.confused_pairs)?,
-        widths: compare_widths(&trials, &best)?,
-        history: take_snapshots(&trials, &best)?,
-    };
-
-    let parts = &splits[best.repeat].1;
-    workshop
-        .output
-        .write(MODEL, &classifier.to_bytes(&TrainedOn::new(&record.input.hash, parts)))?;
-    let (names, logits) = (&classifier.blueprint().class_names, classifier.run(&graph).logits);
-    predictions::write(&workshop.output, &dataset, Some(parts), names, logits)?;
-    let record = record.note(&format!(
-        "The recommended model is {MODEL}, and its class probabilities are in {PREDICTIONS}."
-    ));
-    let inspection = Inspection::of_sweep(depths, experiments, &settings.analysis);
-    Ok(Inspected { inspection, ids: dataset.node_ids.clone(), record })
+    work(&trials, &splits[0].1)
 }
 
 fn node_classes(dataset: &Dataset) -> Result<&Categories, String> {
@@ -211,11 +214,11 @@ fn compare_widths(trials: &Trials, best: &Trial) -> Result<Option<Vec<Width>>> {
 
 /// Trains the recommended model again, which gives the same weights, and watches it learn.
 fn take_snapshots(trials: &Trials, best: &Trial) -> Result<Option<History>> {
-    let Workshop { settings, observer, output, .. } = trials.workshop;
+    let settings = trials.workshop.settings;
     if settings.snapshots == 0 {
         return Ok(None);
     }
-    output.begin(*observer, "Taking snapshots")?;
+    trials.workshop.begin("Taking snapshots")?;
     let (mut history, mut trainer, mut loss) = (History::default(), trials.trainer(best)?, None);
     loop {
         if trainer.epochs() % settings.snapshots == 0 || trainer.is_done() {

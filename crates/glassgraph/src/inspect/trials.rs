@@ -10,8 +10,8 @@ use glassgraph_models::{
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Workshop;
 use super::analysing::Examined;
+use super::{Workers, Workshop};
 use crate::output::Checkpoints;
 use crate::{Error, Progress, Result};
 
@@ -42,15 +42,20 @@ pub(super) struct Trials<'a> {
     pub(super) class_names: &'a [String],
     pub(super) repeats: Vec<Repeat<'a>>,
     pub(super) finished: Mutex<Finished<'a>>,
+    /// They do the training, if there are any.
+    pub(super) workers: Option<&'a Workers<'a>>,
 }
 
 pub(super) struct Finished<'a> {
     classifiers: Vec<(Classifier, Trial)>,
-    checkpoints: Checkpoints<'a>,
+    checkpoints: Option<Checkpoints<'a>>,
 }
 
 impl<'a> Finished<'a> {
-    pub(super) fn take_up(checkpoints: Checkpoints<'a>, resume: bool) -> Result<Self> {
+    pub(super) fn take_up(checkpoints: Option<(Checkpoints<'a>, bool)>) -> Result<Self> {
+        let Some((checkpoints, resume)) = checkpoints else {
+            return Ok(Self { classifiers: Vec::new(), checkpoints: None });
+        };
         let (state, mut classifiers) =
             (checkpoints.take_up(resume)?.unwrap_or_default(), Vec::new());
         let mut rest = &state[..];
@@ -63,16 +68,17 @@ impl<'a> Finished<'a> {
                 .push(Classifier::from_bytes(file).map_err(|cause| checkpoints.damaged(cause))?);
             rest = after;
         }
-        Ok(Self { classifiers, checkpoints })
+        Ok(Self { classifiers, checkpoints: Some(checkpoints) })
     }
 
     fn save(&mut self) -> Result<()> {
+        let Some(checkpoints) = &mut self.checkpoints else { return Ok(()) };
         let mut state = Vec::new();
         for (classifier, trial) in &self.classifiers {
             let file = classifier.to_bytes(trial);
             state.extend([(file.len() as u64).to_le_bytes().into(), file]);
         }
-        self.checkpoints.save(&state)
+        checkpoints.save(&state)
     }
 }
 
@@ -117,7 +123,7 @@ impl<'a> Trials<'a> {
             return Ok(());
         }
         self.finished().save()?;
-        Err(Error::Interrupted { resumable: true })
+        Err(Error::Interrupted { resumable: self.workshop.output.is_some() })
     }
 
     /// A trial's classifier, which is trained unless it has been already.
@@ -130,11 +136,11 @@ impl<'a> Trials<'a> {
         let mut trainer = self.trainer(trial)?;
         while !trainer.is_done() {
             self.check_stop()?;
-            trainer.step().inspect_err(|_| self.workshop.output.discard_checkpoint())?;
+            trainer.step().inspect_err(|_| self.workshop.discard_checkpoint())?;
         }
         let (classifier, mut finished) = (trainer.classifier(), self.finished());
         finished.classifiers.push((classifier.clone(), trial.clone()));
-        if finished.checkpoints.is_due(false) {
+        if finished.checkpoints.as_ref().is_some_and(|checkpoints| checkpoints.is_due(false)) {
             finished.save()?;
         }
         Ok(classifier)
@@ -149,6 +155,13 @@ impl<'a> Trials<'a> {
     ) -> Result<Vec<T>> {
         let stopwatch = &self.workshop.stopwatch;
         stopwatch.lap("analysis");
+        if let Some(workers) = self.workers {
+            self.workshop.begin(&format!("Training {what} on the workers"))?;
+            let mut missing = trials.to_vec();
+            missing.retain(|trial| self.finished().classifiers.iter().all(|done| done.1 != *trial));
+            let trained = workers.train(missing, self)?;
+            self.finished().classifiers.extend(trained);
+        }
         self.each(&format!("Training {what}"), trials, |trial| self.classifier(trial).map(drop))?;
         stopwatch.lap(&format!("training {what}"));
         self.each(&format!("Analysing {what}"), trials, |trial| {

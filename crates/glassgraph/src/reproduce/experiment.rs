@@ -342,7 +342,7 @@ fn inspect(
         },
         observer,
     )?;
-    let (model, timings) = (&run.inspection.model, json!(run.stopwatch));
+    let (model, timings) = (&run.found.inspection.model, json!(run.stopwatch));
     let (layer, test) = (model.last_layer(), model.test.as_ref());
     let mantel = layer.overlap_test.as_ref().and_then(|test| test.counts.as_ref());
     let names = |classes: &[usize]| {

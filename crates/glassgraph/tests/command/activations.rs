@@ -1,4 +1,5 @@
-use glassgraph::{InspectJob, Silent, Subject};
+use glassgraph::data::arrays::Arrays;
+use glassgraph::{InspectJob, Silent, Subject, inspect_arrays};
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;
 use serde_json::Value;
@@ -152,4 +153,21 @@ fn thresholded_predictions_keep_the_ranking_of_their_logits() {
     let fsam = inspect(&arrays, "");
     assert_eq!(fsam["predicted_counts"][1], 30);
     assert_eq!(fsam["test"]["average_precision"], 1.0);
+}
+
+#[test]
+fn arrays_in_memory_give_what_their_file_does() {
+    let mut arrays = classifier();
+    arrays.push(layer("features", ROWS, 3, |row| row % 3));
+    let mut held = Arrays::default();
+    for (name, shape, values) in &arrays {
+        let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_be_bytes()).collect();
+        assert!(held.insert(name, ">f8", shape.clone(), bytes.clone()).is_err());
+        held.insert(name, ">f4", shape.clone(), bytes).unwrap();
+    }
+    let found = inspect_arrays(held, Default::default(), &Default::default(), &Silent).unwrap();
+    let sandbox = sandbox(&arrays);
+    sandbox.run(INSPECT);
+    assert!(found.inspection.model.input.as_ref().unwrap().probe.is_some());
+    assert!(found.page("layers.safetensors") == sandbox.text("out/report.html"));
 }

@@ -294,3 +294,29 @@ fn shuffling_coras_test_labels_keeps_its_graphs_and_ruins_its_quality() {
     assert!(!real.edges.is_empty() && real.edges == null.edges);
     assert!(real.quality.unwrap().score > 0.4 && null.quality.unwrap().score < 0.05);
 }
+
+#[test]
+fn a_sweep_is_the_same_in_memory_and_on_workers() {
+    use glassgraph::{Silent, inspect_depths, inspect_model, train_unit};
+    let sandbox = network(group);
+    sandbox.run(&format!("{SWEEP} --depths 1-2 --seeds 2 --epochs 20 -o out"));
+    let read = |nodes| {
+        let options = glassgraph::ReadOptions { nodes, ..Default::default() };
+        glassgraph::data::read(&sandbox.path("edges.csv"), &options, None).unwrap()
+    };
+    let (dataset, other) = (read(Some(sandbox.path("nodes.csv"))), read(None));
+    let depths = "1-2".parse().unwrap();
+    let mut settings = glassgraph::InspectSettings { seeds: 2, depths, ..Default::default() };
+    settings.model.epochs = 20;
+    let spread = |units: Vec<String>| {
+        assert!(units.iter().all(|unit| train_unit(&other, unit, &Silent).is_err()));
+        units.iter().map(|unit| train_unit(&dataset, unit, &Silent)).collect()
+    };
+    for spread in [None, Some(&spread as &glassgraph::Spread)] {
+        let found = inspect_depths(&dataset, &settings, spread, &Silent).unwrap();
+        assert!(found.page("edges.csv") == sandbox.text("out/report.html"));
+        let model = glassgraph::SavedModel::from_bytes(&found.model.unwrap()).unwrap();
+        let again = inspect_model(&model, &dataset, &settings, &Silent).unwrap();
+        assert_eq!(again.inspection.model.test, found.inspection.model.test);
+    }
+}
