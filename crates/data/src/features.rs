@@ -81,6 +81,17 @@ impl SparseRows {
         self.offsets.push(self.columns.len());
     }
 
+    /// Appends a row of the sums of `entries` in each column, each over its column's `divisor`.
+    /// They may come in any order, and are used up.
+    pub fn push_sums(&mut self, entries: &mut Vec<(u32, f32)>, divisor: impl Fn(u32) -> f64) {
+        entries.sort_by_key(|entry| entry.0);
+        self.push_row(entries.chunk_by(|a, b| a.0 == b.0).map(|same| {
+            let sum: f64 = same.iter().map(|entry| f64::from(entry.1)).sum();
+            (same[0].0, (sum / divisor(same[0].0)) as f32)
+        }));
+        entries.clear();
+    }
+
     /// The number of columns.
     pub fn width(&self) -> usize {
         self.width

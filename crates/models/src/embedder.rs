@@ -2,12 +2,13 @@ use std::borrow::Cow;
 
 use burn::module::Module;
 use burn::tensor::Tensor;
-use glassgraph_data::{Encoding, Inputs, Level};
+use glassgraph_data::{Encoding, Graphs, Inputs, Level};
 use glassgraph_nn::{Batch, BatchLimits, Pass, matrix, to_vec};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::affinity::{Directions, Fitting};
+use crate::field::excerpt;
 use crate::networks::{Encoded, Network, Prepared};
 use crate::store::{self, Arrays};
 use crate::{Device, Error, Result, Settings};
@@ -128,12 +129,12 @@ impl Embedder {
     /// # Panics
     /// If there is not one gate for each edge.
     pub fn encode(&self, inputs: &Inputs, gates: Option<&[f32]>) -> Vec<f32> {
-        let (all, inputs) = (inputs.graphs, &self.read(inputs));
+        let all = inputs.graphs;
         assert!(gates.is_none_or(|gates| gates.len() == all.edges().len()));
         let encode = |graphs: &Vec<usize>| {
             let edges =
                 all.edge_range(graphs[0]).start..all.edge_range(graphs[graphs.len() - 1]).end;
-            let batch = Batch::new(inputs, graphs, &self.device.tensors());
+            let batch = self.batch(inputs, graphs);
             to_vec(self.prepare(&batch).encode(gates.map(|gates| &gates[edges])).items)
         };
         INFERENCE_BATCH.cut(all, 0..all.len()).par_iter().map(encode).collect::<Vec<_>>().concat()
@@ -216,14 +217,26 @@ impl Embedder {
         all_layers: bool,
         take: impl Fn(Option<Tensor<2>>, Encoded) -> T + Sync,
     ) -> Vec<T> {
-        let inputs = &self.read(inputs);
         let batches = INFERENCE_BATCH.cut(inputs.graphs, 0..inputs.graphs.len());
         let explain = |graphs: &Vec<usize>| {
-            let batch = Batch::new(inputs, graphs, &self.device.tensors());
+            let batch = self.batch(inputs, graphs);
             let (scores, encoded) = self.network.explain(&batch, self.level(), all_layers);
             take(scores, encoded)
         };
         batches.par_iter().map(explain).collect()
+    }
+
+    /// These graphs as the network takes them. Only they are read, so memory is needed for no more.
+    fn batch(&self, inputs: &Inputs, graphs: &[usize]) -> Batch {
+        let all = inputs.graphs;
+        if graphs.len() == all.len() || !matches!(self.network, Network::Affinity(_)) {
+            return Batch::new(&self.read(inputs), graphs, &self.device.tensors());
+        }
+        let mut own = Graphs::new(all.is_directed());
+        graphs.iter().for_each(|&at| own.push(all.node_range(at).len(), all.local_edges(at)));
+        let nodes = Vec::from_iter(graphs.iter().flat_map(|&at| all.node_range(at)));
+        let edges = Vec::from_iter(graphs.iter().flat_map(|&at| all.edge_range(at)));
+        self.batch(&excerpt(&own, inputs, &nodes, &edges), &Vec::from_iter(0..graphs.len()))
     }
 
     /// The content of a model file.

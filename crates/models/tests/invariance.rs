@@ -147,6 +147,19 @@ fn a_graph_is_embedded_alike_whatever_its_batch_mates_numbering_and_edge_order()
 }
 
 #[test]
+fn in_the_default_recipe_batch_mates_change_no_bit() {
+    for directed in [false, true] {
+        let all = collection(&mut Rng::with_seed(3));
+        let model = train(&dataset(&all, directed), settings()).unwrap();
+        let together = embed(&model, &dataset(&all, directed));
+        let alone = all.chunks(1).map(|graph| embed(&model, &dataset(graph, directed)));
+        let (vectors, scores): (Vec<_>, Vec<_>) =
+            alone.map(|own| (own.vectors, own.scores)).unzip();
+        assert_eq!((vectors.concat(), scores.concat()), (together.vectors, together.scores));
+    }
+}
+
+#[test]
 fn a_directed_model_tells_incoming_from_outgoing() {
     let model = train(&dataset(&collection(&mut Rng::with_seed(0)), true), settings()).unwrap();
     let star = |edges: [[u32; 2]; 3]| {

@@ -44,8 +44,10 @@ impl Batch {
         let edges = Segments::new(graphs.iter().map(|&graph| all.edge_range(graph).len()));
         let mut kinds = ArcKinds::new(inputs);
         let (mut ends, mut links) = (Vec::new(), Vec::with_capacity(2 * edges.rows()));
+        // For each kind of arc, the last graph that had it, and its first edge there.
+        let mut firsts = Vec::new();
         for (position, &graph) in graphs.iter().enumerate() {
-            let first = nodes.range(position).start as u32;
+            let (first, own) = (nodes.range(position).start as u32, links.len());
             for (edge, local) in all.edge_range(graph).zip(all.local_edges(graph)) {
                 let [source, target] = local.map(|node| node + first);
                 let weight = inputs.weights.as_ref().map_or(1.0, |weights| weights[edge]);
@@ -55,11 +57,18 @@ impl Batch {
                 if all.is_directed() || source != target {
                     links.push(Link { source: target, target: source, kind: against, ..link });
                 }
+                firsts.resize(firsts.len().max(against as usize + 1), (usize::MAX, 0));
+                for (kind, way) in [(kind, 0), (against, 1)] {
+                    if firsts[kind as usize].0 != position {
+                        firsts[kind as usize] = (position, 2 * edge + way);
+                    }
+                }
                 ends.push([source, target]);
             }
+            // Nodes that look alike then add their messages in the same order, and stay exactly
+            // alike. The other graphs have no say in that order.
+            links[own..].sort_by_key(|link| (firsts[link.kind as usize].1, link.weight.to_bits()));
         }
-        // Nodes that look alike then add their messages in the same order, and stay exactly alike.
-        links.sort_by_key(|link| (link.kind, link.weight.to_bits()));
         let rows = graphs.iter().flat_map(|&graph| all.node_range(graph));
         Self {
             features: FeatureRows::gather(&inputs.nodes, rows, device),

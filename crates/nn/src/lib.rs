@@ -36,8 +36,8 @@ pub use gpu::Gpu;
 pub use layers::{BatchNorm, Gin, GinInput, Init, Kinks, Linear, Pass, View};
 pub use noise::Noise;
 pub use ops::{
-    Activation, Aggregate, BitProduct, Bits, CrossEntropy, Dense, LogPartition, Moments, Norm,
-    Normalize, Target,
+    Activation, Aggregate, BitProduct, Bits, CrossEntropy, Dense, Detect, LogPartition, Moments,
+    Norm, Normalize, Target, unit,
 };
 pub use segments::Segments;
 pub use source::{BatchLimits, BatchSource, ShuffledGraphs, WholeNetwork};

@@ -170,3 +170,30 @@ fn bit_product() {
         );
     }
 }
+
+#[test]
+fn detect() {
+    for seed in 0..24 {
+        let rng = &mut Rng::with_seed(seed);
+        let (inputs, outputs) = (WIDTHS[seed as usize % 8], rng.choice(WIDTHS).unwrap());
+        let segments = segments(rng);
+        let rows = segments.rows();
+        let [x, weight, bias, shares] =
+            [[rows, inputs], [inputs, outputs], [1, outputs], [rows, 1]]
+                .map(|[rows, width]| random(rng, rows, width).without_autodiff());
+        let op = Detect { x, weight, bias, shares: shares.abs(), segments };
+        assert_close(op.clone().apply(), op.composed(), &format!("case {seed}"));
+    }
+}
+
+#[test]
+fn a_row_of_a_wide_product_is_the_same_alone() {
+    let rng = &mut Rng::with_seed(0);
+    let [x, weight, bias] =
+        [[500, 77], [77, 256], [1, 256]].map(|[rows, width]| random(rng, rows, width));
+    let op =
+        Dense { x: x.clone(), norm: None, weight, bias: Some(bias), activation: Activation::Relu };
+    let alone = Dense { x: x.narrow(0, 321, 1), ..op.clone() }.apply();
+    assert_eq!(to_vec(op.clone().apply().narrow(0, 321, 1)), to_vec(alone));
+    assert_close(op.clone().apply(), op.composed(), "a wide product");
+}

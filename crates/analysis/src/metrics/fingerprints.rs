@@ -216,9 +216,7 @@ pub fn raw_features(inputs: &Inputs, level: Level) -> Features {
     for graph in 0..graphs.len() {
         let mut all: Vec<_> =
             graphs.node_range(graph).flat_map(|node| inputs.nodes.row(node)).collect();
-        all.sort_by_key(|entry| entry.0);
-        let total = |same: &[(u32, f32)]| (same[0].0, same.iter().map(|entry| entry.1).sum());
-        sums.push_row(all.chunk_by(|a, b| a.0 == b.0).map(total));
+        sums.push_sums(&mut all, |_| 1.0);
     }
     let sums = Features::Sparse(sums);
     if width > WIDEST_DENSE && matches!(inputs.nodes, Features::Sparse(_)) {

@@ -6,6 +6,7 @@ use burn::module::{Module, Param};
 use burn::tensor::activation::{relu, sigmoid};
 use burn::tensor::{Device, Tensor};
 use glassgraph_nn::{Adjacency, Aggregate, Batch, Init, Linear, Link, column, indices, to_vec};
+use rayon::prelude::*;
 
 use super::fitted;
 use crate::{SelectorMode, Settings};
@@ -83,21 +84,31 @@ impl Critic {
         if !self.scores_nodes {
             return Some(own);
         }
-        let around = mean_at_nodes(own, batch);
+        let around = mean_at_nodes(own, batch, &degrees(batch));
         let at = |end: usize| indices(batch.ends.iter().map(|ends| ends[end]), &batch.device);
         Some((around.clone().select(0, at(0)) + around.select(0, at(1))) / 2.0)
     }
 
     /// Each edge's score, `[edges, 1]`, unless there are no edges.
     pub(super) fn scores(&self, batch: &Batch) -> Option<Tensor<2>> {
+        self.merits(batch).map(|merits| self.calibrated(merits))
+    }
+
+    fn calibrated(&self, merits: Tensor<2>) -> Tensor<2> {
         let [scale, shift] = [0, 1].map(|at| self.calibration.val().narrow(1, at, 1));
-        Some(sigmoid(self.merits(batch)? * scale + shift))
+        sigmoid(merits * scale + shift)
     }
 
     /// Gives the logits of the scores in `batches` a deviation of `sharpness`, and the scores a
-    /// mean of `keep`.
-    pub(super) fn calibrate(&mut self, batches: &[Batch], sharpness: f32, keep: f32) {
-        let merits = batches.iter().filter_map(|batch| self.merits(batch)).flat_map(to_vec);
+    /// mean of `keep`. Returns each batch's scores.
+    pub(super) fn calibrate(
+        &mut self,
+        batches: &[Batch],
+        sharpness: f32,
+        keep: f32,
+    ) -> Vec<Option<Tensor<2>>> {
+        let each: Vec<_> = batches.par_iter().map(|batch| self.merits(batch)).collect();
+        let merits = each.iter().flatten().cloned().flat_map(to_vec);
         let merits: Vec<f64> = merits.map(f64::from).collect();
         // Enough to place the mean to within a few thousandths.
         let merits: Vec<f64> = merits.iter().step_by(merits.len() / 100_000 + 1).copied().collect();
@@ -115,28 +126,30 @@ impl Critic {
         }
         let values = vec![scale as f32, (shift - scale * mean) as f32];
         self.calibration = fitted(values, [1, 2]).to_device(&self.device());
+        each.into_iter().map(|merits| merits.map(|merits| self.calibrated(merits))).collect()
     }
 }
 
 /// The mean gate of each node's edges, over `keep`. No gate can close on a node without edges, and
 /// none is closed if there are no `gates`.
 pub(super) fn node_weights(gates: Option<Tensor<2>>, batch: &Batch, keep: f32) -> Tensor<2> {
-    let is_open = |degree| f32::from(degree == 0.0 || gates.is_none());
-    let open = column(degrees(batch).into_iter().map(is_open).collect(), &batch.device);
-    gates.into_iter().fold(open, |open, gates| mean_at_nodes(gates, batch) + open) / keep
+    let degrees = degrees(batch);
+    let is_open = |&degree: &u32| f32::from(degree == 0 || gates.is_none());
+    let open = column(degrees.iter().map(is_open).collect(), &batch.device);
+    gates.into_iter().fold(open, |open, gates| mean_at_nodes(gates, batch, &degrees) + open) / keep
 }
 
 /// The mean of `values`, `[edges, 1]`, over each node's edges; 0 if it has none.
-fn mean_at_nodes(values: Tensor<2>, batch: &Batch) -> Tensor<2> {
+fn mean_at_nodes(values: Tensor<2>, batch: &Batch, degrees: &[u32]) -> Tensor<2> {
     let ends =
         (0..).zip(&batch.ends).flat_map(|(edge, ends)| ends.map(|node| Link::new(edge, node)));
     let adjacency = Adjacency::new(batch.ends.len(), batch.nodes.rows(), &ends.collect::<Vec<_>>());
-    let degrees = degrees(batch).into_iter().map(|degree| degree.max(1.0)).collect();
+    let degrees = degrees.iter().map(|&degree| degree.max(1) as f32).collect();
     Aggregate::new(&Arc::new(adjacency), values).apply() / column(degrees, &batch.device)
 }
 
-fn degrees(batch: &Batch) -> Vec<f32> {
+fn degrees(batch: &Batch) -> Vec<u32> {
     let mut degrees = vec![0_u32; batch.nodes.rows()];
     batch.ends.as_flattened().iter().for_each(|&node| degrees[node as usize] += 1);
-    degrees.into_iter().map(|degree| degree as f32).collect()
+    degrees
 }

@@ -18,7 +18,7 @@ use burn::module::{Module, Param};
 use burn::tensor::{Device, Tensor};
 use glassgraph_data::{Features, Graphs, Inputs, Level};
 use glassgraph_nn::{
-    Batch, BatchLimits, FeatureRows, Init, Linear, Noise, arc_feature_width, matrix, to_vec,
+    Batch, BatchLimits, FeatureRows, Init, Linear, Noise, arc_feature_width, matrix, to_vec, unit,
 };
 use rayon::prelude::*;
 
@@ -113,7 +113,6 @@ impl Affinity {
     /// Fits what comes before the selector, and returns the inputs as [`Affinity::read`] then does.
     pub(crate) fn begin<'a>(&mut self, inputs: &Inputs<'a>, fitting: Fitting) -> Inputs<'a> {
         let Description { settings, encoding, .. } = fitting.description;
-        let around = Surroundings::new(inputs, &settings.affinity);
         let nodes = fitting.graphs.iter().flat_map(|&graph| inputs.graphs.node_range(graph));
         // Features made from the neighbours' degrees would tell the critic who is linked to whom.
         let own = !encoding.is_structural();
@@ -123,7 +122,9 @@ impl Affinity {
             LazyCell::new(|| relatedness(inputs, &fitting.some_graphs(inputs.graphs, FEW)));
         let weight =
             |column: usize| if is_tested { related[column].max(NOISE_WEIGHT) } else { 1.0 };
-        self.profile = Profile::fit(inputs, &around, &nodes.collect::<Vec<_>>(), own, weight);
+        let (profile, around) =
+            Profile::fit(inputs, &Vec::from_iter(nodes), [own, settings.affinity.rings], weight);
+        self.profile = profile;
         let profiles = self.profile.rows(inputs, &around);
         if let Encoder::Diffusion(encoder) = &mut self.encoder {
             let some = fitting.some_nodes(inputs.graphs).into_iter();
@@ -148,24 +149,21 @@ impl Affinity {
         let (settings, device) = (&fitting.description.settings, self.selector.device());
         let some = INFERENCE_BATCH.cut(read.graphs, fitting.some_graphs(read.graphs, SAMPLE));
         let batches: Vec<_> = some.par_iter().map(|own| Batch::new(read, own, &device)).collect();
-        self.selector.calibrate(&batches, settings.affinity.sharpness, settings.keep.end);
-        let scores = |batch| self.selector.scores(batch);
+        let mut scores =
+            self.selector.calibrate(&batches, settings.affinity.sharpness, settings.keep.end);
         match (&mut self.encoder, fitting.learning(2)) {
             (Encoder::Patterns(encoder), learning) => {
                 let few = Batch::new(read, &fitting.some_graphs(read.graphs, FEW), &device);
                 encoder.calibrate(&few, self.selector.scores(&few));
                 if let Some(noise) = learning {
-                    encoder.summarise(
-                        batches.par_iter().map(|own| (own, scores(own))).collect(),
-                        noise,
-                    );
+                    encoder.summarise(batches.iter().zip(scores).collect(), noise);
                 }
             }
             (Encoder::Diffusion(encoder), Some(noise)) => {
                 let nodes = fitting.some_nodes(read.graphs);
                 encoder.summarise(
                     &batches[0],
-                    scores(&batches[0]),
+                    scores.swap_remove(0),
                     self.profile.content(),
                     &nodes,
                     noise,
@@ -178,7 +176,8 @@ impl Affinity {
     /// The inputs as the selector and the encoder take them. A node's row depends on its
     /// surroundings, so parts of a graph must be cut from these.
     pub(crate) fn read<'a>(&self, inputs: &Inputs<'a>, description: &Description) -> Inputs<'a> {
-        let around = Surroundings::new(inputs, &description.settings.affinity);
+        let rings = description.settings.affinity.rings && self.profile.content() != Content::Words;
+        let around = Surroundings::new(inputs, rings);
         self.with_profiles(inputs, self.profile.rows(inputs, &around))
     }
 
@@ -236,9 +235,4 @@ fn linear(weight: Tensor<2>, bias: Tensor<2>) -> Linear {
     let device = weight.device().without_autodiff();
     let [weight, bias] = [weight, bias].map(|own| fitted(to_vec(own.clone()), own.dims()));
     Linear { weight, bias: Some(bias) }.to_device(&device)
-}
-
-/// Rows of length 1, but for those that are almost 0.
-fn unit(rows: Tensor<2>) -> Tensor<2> {
-    rows.clone() * (rows.square().sum_dim(1) + 1e-6).sqrt().recip()
 }

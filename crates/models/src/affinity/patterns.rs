@@ -5,8 +5,8 @@ use std::sync::Arc;
 use burn::module::Module;
 use burn::tensor::Tensor;
 use glassgraph_nn::{
-    Activation, Adjacency, Aggregate, Batch, FeatureRows, Init, Linear, Link, Moments, Noise,
-    Segments, indices,
+    Activation, Adjacency, Aggregate, Batch, Detect, FeatureRows, Init, Linear, Link, Moments,
+    Noise, Segments, indices,
 };
 use rayon::prelude::*;
 
@@ -76,59 +76,76 @@ impl Patterns {
 
     /// Standardises the layers on `batch`.
     pub(super) fn calibrate(&mut self, batch: &Batch, gates: Option<Tensor<2>>) {
-        self.count(batch, gates, true);
+        let flow = Flow::new(batch, gates, self.keep);
+        let fit = |layer: &mut Linear, x: &Tensor<2>, mean| {
+            *layer = standardised(layer, &layer.on(x.clone()).apply(), mean);
+        };
+        let mut h = self.projection.project(&batch.features);
+        for layer in &mut self.layers {
+            if let Some((linear, kinds)) = layer.arcs.as_mut().zip(batch.arc_kinds.as_ref()) {
+                let each = indices(flow.arcs.links().map(|link| link.kind), &batch.device);
+                *linear = standardised(linear, &linear.project(kinds).select(0, each), 0.0);
+            }
+            fit(&mut layer.messages, &h, 0.0);
+            let sums = layer.sums(&h, &flow, batch);
+            fit(&mut layer.own, &h, 0.0);
+            fit(&mut layer.received, &sums, 0.0);
+            h = layer.next(h, sums);
+            fit(&mut layer.patterns, &unit(h.clone()), -1.0);
+        }
     }
 
     /// Fits the compression to the graphs of `batches`, under their gates.
     pub(super) fn summarise(&mut self, batches: Vec<(&Batch, Option<Tensor<2>>)>, noise: Noise) {
-        let count = |(batch, gates)| self.clone().count(batch, gates, false).1;
+        let count = |(batch, gates)| self.count(batch, gates).1;
         let counts = Tensor::cat(batches.into_par_iter().map(count).collect(), 0);
         self.summary = principal(&FeatureRows::Dense(counts.into()), &self.summary, noise);
     }
 
     pub(super) fn encode(&self, batch: &Batch, gates: Option<Tensor<2>>) -> Encoded {
-        let (layers, counts) = self.clone().count(batch, gates, false);
+        let (layers, counts) = self.count(batch, gates);
         Encoded { layers, items: self.summary.on(counts).apply() }
     }
 
-    /// Each layer's states, and each graph's counts. `fit` first standardises each layer.
-    fn count(
-        &mut self,
-        batch: &Batch,
-        gates: Option<Tensor<2>>,
-        fit: bool,
-    ) -> (Vec<Tensor<2>>, Tensor<2>) {
-        let Flow { arcs, gates, weights } = Flow::new(batch, gates, self.keep);
-        let through = |layer: &mut Linear, x: Tensor<2>, mean: f32, activation| {
-            if fit {
-                *layer = standardised(layer, &layer.on(x.clone()).apply(), mean);
-            }
-            layer.on(x).then(activation).apply()
+    /// Each layer's states, and each graph's counts.
+    fn count(&self, batch: &Batch, gates: Option<Tensor<2>>) -> (Vec<Tensor<2>>, Tensor<2>) {
+        let flow = Flow::new(batch, gates, self.keep);
+        let mut h = self.projection.project(&batch.features);
+        let step = |layer: &Layer| {
+            h = layer.next(h.clone(), layer.sums(&h, &flow, batch));
+            let detect = Detect {
+                x: h.clone(),
+                weight: layer.patterns.weight.val(),
+                bias: bias(&layer.patterns),
+                shares: flow.weights.clone(),
+                segments: batch.nodes.clone(),
+            };
+            (h.clone(), detect.apply())
         };
-        let (mut h, mut states, mut counts) =
-            (self.projection.project(&batch.features), Vec::new(), Vec::new());
-        for layer in &mut self.layers {
-            let terms = layer.arcs.as_mut().zip(batch.arc_kinds.as_ref()).map(|(linear, kinds)| {
-                if fit {
-                    let each = indices(arcs.links().map(|link| link.kind), &batch.device);
-                    *linear = standardised(linear, &linear.project(kinds).select(0, each), 0.0);
-                }
-                linear.project(kinds) * ARC_WEIGHT
-            });
-            // With terms, the sum rectifies each message itself.
-            let rectify = if terms.is_some() { Activation::Identity } else { Activation::Relu };
-            let messages = through(&mut layer.messages, h.clone(), 0.0, rectify);
-            let sums = Aggregate { gates: gates.clone(), terms, ..Aggregate::new(&arcs, messages) };
-            h = through(&mut layer.own, h, 0.0, Activation::Identity)
-                + through(&mut layer.received, sums.apply(), 0.0, Activation::Identity);
-            let found = through(&mut layer.patterns, unit(h.clone()), -1.0, Activation::Relu);
-            let pooled =
-                Aggregate { gates: Some(weights.clone()), ..Aggregate::new(&batch.pooling, found) };
-            counts.push(pooled.apply().log1p());
-            states.push(h.clone());
-        }
+        let (states, counts) = self.layers.iter().map(step).unzip();
         (states, Tensor::cat(counts, 1))
     }
+}
+
+impl Layer {
+    /// The messages that each node receives.
+    fn sums(&self, h: &Tensor<2>, flow: &Flow, batch: &Batch) -> Tensor<2> {
+        let kinds = self.arcs.as_ref().zip(batch.arc_kinds.as_ref());
+        let terms = kinds.map(|(linear, kinds)| linear.project(kinds) * ARC_WEIGHT);
+        // With terms, the sum rectifies each message itself.
+        let rectify = if terms.is_some() { Activation::Identity } else { Activation::Relu };
+        let messages = self.messages.on(h.clone()).then(rectify).apply();
+        Aggregate { gates: flow.gates.clone(), terms, ..Aggregate::new(&flow.arcs, messages) }
+            .apply()
+    }
+
+    fn next(&self, h: Tensor<2>, sums: Tensor<2>) -> Tensor<2> {
+        self.own.on(h).apply() + self.received.on(sums).apply()
+    }
+}
+
+fn bias(layer: &Linear) -> Tensor<2> {
+    layer.bias.as_ref().expect("these layers have biases").val()
 }
 
 /// `layer`, changed so that each column of its `output` gets this mean and a deviation of 1. A
@@ -136,8 +153,7 @@ impl Patterns {
 fn standardised(layer: &Linear, output: &Tensor<2>, mean: f32) -> Linear {
     let moments = Moments::of(output, &Segments::new([output.dims()[0]]));
     let scale = (moments.variance + 1e-4).sqrt().recip();
-    let bias = layer.bias.as_ref().expect("these layers have biases").val();
-    linear(layer.weight.val() * scale.clone(), (bias - moments.mean) * scale + mean)
+    linear(layer.weight.val() * scale.clone(), (bias(layer) - moments.mean) * scale + mean)
 }
 
 impl Flow {

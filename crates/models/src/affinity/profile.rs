@@ -12,7 +12,6 @@ use glassgraph_nn::{Init, to_vec};
 use super::fitted;
 use super::rings::{LENGTHS, rings};
 use super::scaling::{Content, Scaling};
-use crate::AffinitySettings;
 
 /// Outgoing and incoming links, their weights, and the rings.
 const PLACE: usize = 4 + LENGTHS;
@@ -51,17 +50,17 @@ impl Profile {
         encoding.node_width() + link_width(encoding) + PLACE
     }
 
-    /// From these `nodes`.
+    /// From these `nodes`. It comes with the surroundings that it was fitted to.
     pub(super) fn fit(
         inputs: &Inputs,
-        around: &Surroundings,
         nodes: &[usize],
-        own: bool,
+        [own, rings]: [bool; 2],
         weight: impl Fn(usize) -> f32,
-    ) -> Self {
+    ) -> (Self, Surroundings) {
         let features = Scaling::fit(&inputs.nodes, if own { nodes } else { &[] }, weight);
         // Shared triangles give a link away, and would leave the critic no reason to read the words.
         let weight = if features.content() == Content::Words { 0.0 } else { PLACE_WEIGHT };
+        let around = Surroundings::new(inputs, rings && weight > 0.0);
         let column = |at: usize| {
             let values = || nodes.iter().map(|&node| f64::from(around.place[node][at]));
             let count = nodes.len().max(1) as f64;
@@ -72,11 +71,9 @@ impl Profile {
             (mean as f32, weight * scale as f32)
         };
         let (centres, scales): (Vec<_>, Vec<_>) = (0..PLACE).map(column).unzip();
-        Self {
-            features,
-            links: around.links.as_ref().map(|links| Scaling::fit(links, nodes, |_| 1.0)),
-            place: fitted([centres, scales].concat(), [2, PLACE]),
-        }
+        let links = around.links.as_ref().map(|links| Scaling::fit(links, nodes, |_| 1.0));
+        let place = fitted([centres, scales].concat(), [2, PLACE]);
+        (Self { features, links, place }, around)
     }
 
     /// What the nodes' own features are like.
@@ -131,10 +128,10 @@ fn link_width(encoding: &Encoding) -> usize {
 }
 
 impl Surroundings {
-    pub(super) fn new(inputs: &Inputs, settings: &AffinitySettings) -> Self {
+    pub(super) fn new(inputs: &Inputs, with_rings: bool) -> Self {
         let graphs = inputs.graphs;
         let (all, nodes) = (Incidence::new(graphs), graphs.node_count());
-        let rings = if settings.rings { rings(graphs) } else { vec![[0; LENGTHS]; nodes] };
+        let rings = if with_rings { rings(&all, nodes) } else { vec![[0; LENGTHS]; nodes] };
         // Each of a node's edges, with 1 if it is directed and comes from elsewhere.
         let edges = |node: usize| {
             all.of(node).iter().map(move |&[_, edge]| {
@@ -149,7 +146,7 @@ impl Surroundings {
                 sums[2 + way] += inputs.weights.as_ref().map_or(0.0, |all| all[edge].into());
             }
             sums[4..].copy_from_slice(&rings[node].map(f64::from));
-            sums.map(|sum| (1.0 + sum).log2() as f32)
+            sums.map(|sum| if sum == 0.0 { 0.0 } else { (1.0 + sum).log2() as f32 })
         };
         let links = inputs.edges.as_ref().map(|features| {
             let width = features.width();
@@ -157,18 +154,15 @@ impl Surroundings {
             let mut entries = Vec::new();
             for node in 0..nodes {
                 let mut counts = [0.0; 2];
-                entries.clear();
                 for (edge, way) in edges(node) {
                     counts[way] += 1.0;
                     entries.extend(
                         features.row(edge).map(|own| (own.0 + (way * width) as u32, own.1)),
                     );
                 }
-                entries.sort_by_key(|own| own.0);
-                rows.push_row(entries.chunk_by(|a, b| a.0 == b.0).map(|same| {
-                    let sum: f64 = same.iter().map(|own| f64::from(own.1)).sum();
-                    (same[0].0, (sum / counts[same[0].0 as usize / width]) as f32)
-                }));
+                rows.push_sums(&mut entries, |column| {
+                    counts[usize::from(column as usize >= width)]
+                });
             }
             Features::Sparse(rows)
         });

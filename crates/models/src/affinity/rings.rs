@@ -1,6 +1,6 @@
 //! The short rings through each node, which no sum of messages can see.
 
-use glassgraph_data::{Graphs, Incidence};
+use glassgraph_data::Incidence;
 use rayon::prelude::*;
 
 const RADIUS: usize = 3;
@@ -11,11 +11,12 @@ pub(super) const LENGTHS: usize = 2 * RADIUS - 1;
 const MOST_LINKS: usize = 2048;
 /// In place of a branch: shortest paths arrive through several of the start's neighbours.
 const SEVERAL: u32 = u32::MAX;
+/// Fewer are not worth another thread.
+const FEWEST_NODES: usize = 1024;
 
 /// For each node and length, the places where shortest paths through two of its neighbours meet.
 /// Direction, self-loops and repeated edges are ignored.
-pub(super) fn rings(graphs: &Graphs) -> Vec<[u32; LENGTHS]> {
-    let (links, nodes) = (Incidence::new(graphs), graphs.node_count());
+pub(super) fn rings(links: &Incidence, nodes: usize) -> Vec<[u32; LENGTHS]> {
     let distinct = |node: usize| {
         let others = links.of(node).iter().map(|link| link[0]);
         let mut others: Vec<u32> = others.filter(|&other| other as usize != node).collect();
@@ -23,9 +24,9 @@ pub(super) fn rings(graphs: &Graphs) -> Vec<[u32; LENGTHS]> {
         others.dedup();
         others
     };
-    let neighbours: Vec<Vec<u32>> = (0..nodes).into_par_iter().map(distinct).collect();
     // Each search is as large as the data, so few are made.
-    let starts = (0..nodes as u32).into_par_iter().with_min_len(nodes / 16 + 1);
+    let starts = (0..nodes as u32).into_par_iter().with_min_len(FEWEST_NODES.max(nodes / 16));
+    let neighbours: Vec<Vec<u32>> = starts.clone().map(|node| distinct(node as usize)).collect();
     starts.map_init(|| Search::new(&neighbours), Search::from).collect()
 }
 
@@ -92,7 +93,13 @@ impl<'a> Search<'a> {
 
 #[cfg(test)]
 mod tests {
+    use glassgraph_data::Graphs;
+
     use super::*;
+
+    fn rings(graphs: &Graphs) -> Vec<[u32; LENGTHS]> {
+        super::rings(&Incidence::new(graphs), graphs.node_count())
+    }
 
     #[test]
     fn a_ring_is_counted_on_its_own_nodes_under_its_length() {

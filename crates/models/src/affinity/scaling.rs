@@ -131,8 +131,8 @@ impl Scaler {
     ) {
         let start = out.len();
         out.extend(self.words(features, row));
-        let length = out[start..].iter().map(|own| own.1 * own.1).sum::<f32>().sqrt();
         if self.is_bag {
+            let length = out[start..].iter().map(|own| own.1 * own.1).sum::<f32>().sqrt();
             out[start..].iter_mut().for_each(|own| own.1 /= length);
         }
         let share = (self.measurements.len() as f32).sqrt().recip();
@@ -143,7 +143,9 @@ impl Scaler {
             let standard = (value - self.centres[column as usize]) * self.scales[column as usize];
             out.push((column, standard.clamp(-BOUND, BOUND) * share));
         }
-        out[start..].sort_by_key(|own| own.0);
+        if !self.measurements.is_empty() {
+            out[start..].sort_by_key(|own| own.0);
+        }
         out[start..].iter_mut().for_each(|own| *own = (own.0 + first, own.1 * weight));
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod blocks;
 mod kernel;
 mod matrix;
+pub(crate) mod panels;
 pub(crate) mod product;
 pub(crate) mod simd;
 

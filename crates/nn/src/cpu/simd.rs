@@ -274,3 +274,21 @@ fn exp(x: f32) -> f32 {
     }
     series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23)
 }
+
+/// Replaces each `x` by `ln(x + shift)`, for a positive sum, in a form that vectorises:
+/// `ln(2ⁿ · m)`, with `ln m` from the series of `artanh`. What is not finite stays so.
+#[inline(always)]
+pub(crate) fn logarithms(values: &mut [f32], shift: f32) {
+    const LEAST: u32 = std::f32::consts::FRAC_1_SQRT_2.to_bits();
+    for value in values {
+        let above = (*value + shift).to_bits().wrapping_sub(LEAST);
+        let (whole, rest) =
+            (above.cast_signed() >> 23, f32::from_bits((above & 0x7f_ffff) + LEAST));
+        let ratio = (rest - 1.0) / (rest + 1.0);
+        let mut series = 2.0 / 9.0;
+        for odd in [7.0, 5.0, 3.0, 1.0] {
+            series = series * (ratio * ratio) + 2.0 / odd;
+        }
+        *value = whole as f32 * std::f32::consts::LN_2 + series * ratio + *value * 0.0;
+    }
+}

@@ -81,11 +81,12 @@ impl Kernel<4> for Fused {
         let links = self.adjacency.by_target();
         let work = |rows: Range<usize>, out: &mut [f32]| {
             let sums = Sums::new(&self.adjacency, links, &rows, x, gates.as_ref());
+            let bias = bias.as_ref().map(Matrix::values);
             match terms {
                 Some(terms) => sums.with_terms(terms.values(), out),
-                None => sums.plain(out),
+                None => sums.plain(bias, out),
             }
-            if let Some(bias) = bias.as_ref().map(Matrix::values) {
+            if let Some(bias) = bias.filter(|_| terms.is_some()) {
                 for_strips!(x.width, 4, |strip| for row in 0..rows.len() {
                     strip.add_to(out, row, strip.load(bias, 0));
                 });
@@ -129,7 +130,7 @@ impl Kernel<4> for Fused {
                 sums.through_terms(x.values(), terms.values(), &slots.slots, outputs);
             } else {
                 if x_wanted {
-                    sums.plain(of_x);
+                    sums.plain(None, of_x);
                 }
                 if gates_wanted {
                     sums.dots(x.values(), &mut of_links);

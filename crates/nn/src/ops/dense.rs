@@ -5,7 +5,7 @@ use burn::tensor::Tensor;
 use super::norm::{FusedNorm, SegmentSums};
 use crate::cpu::product::{Ahead, Product, TILE_ROWS};
 use crate::cpu::simd::add_rows;
-use crate::cpu::{self, Kernel, Matrix, blocks};
+use crate::cpu::{self, Kernel, Matrix, blocks, panels};
 use crate::{Activation, Norm};
 
 /// A linear layer with what surrounds it: `y = activation(norm(x) · weight + bias)`.
@@ -84,6 +84,15 @@ impl Kernel<5> for Fused {
         let width = weight.width;
         let work = |rows: Range<usize>, out: &mut [f32]| {
             let mut scratch = Vec::new();
+            if self.norm.is_none() && panels::are_quicker(rows.len(), weight) {
+                let bias = bias.as_ref().map(Matrix::values);
+                panels::each_tile(x.slice(&rows), weight, bias, |tile, columns, values| {
+                    for (row, values) in tile.zip(values.chunks_exact(columns.len())) {
+                        out[row * width..][columns.clone()].copy_from_slice(values);
+                    }
+                });
+                return self.activation.forward(out, rows.start * width);
+            }
             for (tile, out) in blocks::tiles(rows, TILE_ROWS).zip(out.chunks_mut(TILE_ROWS * width))
             {
                 let input = self.input(x, &tile, &mut scratch);

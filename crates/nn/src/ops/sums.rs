@@ -53,13 +53,15 @@ impl<'a> Sums<'a> {
         })
     }
 
-    pub(super) fn plain(&self, out: &mut [f32]) {
+    /// Each sum starts from the `bias`, as a product's does. So a row of features gives the same
+    /// bits whether it is stored sparse or dense.
+    pub(super) fn plain(&self, bias: Option<&[f32]>, out: &mut [f32]) {
         for_strips!(self.width, 8, |strip| {
+            let start = if let Some(bias) = bias { strip.load(bias, 0) } else { strip.splat(0.0) };
             let (values, far, factors) =
                 (self.values, &self.links.far()[self.span.clone()], &*self.factors);
             for (row, links) in self.each_row() {
-                let mut sum =
-                    if self.self_term { strip.load(values, row) } else { strip.splat(0.0) };
+                let mut sum = if self.self_term { strip.load(values, row) + start } else { start };
                 for (link, (&other, &factor)) in
                     (links.start..).zip(far[links.clone()].iter().zip(&factors[links]))
                 {
