@@ -54,7 +54,7 @@ impl Number for u32 {
 
 impl Number for f32 {
     fn write(self, file: &mut impl Write) -> io::Result<()> {
-        file.write_all(ryu::Buffer::new().format(self).as_bytes())
+        file.write_all(zmij::Buffer::new().format(self).as_bytes())
     }
 }
 

@@ -8,16 +8,19 @@ use super::{Cells, TableWriter};
 const CELLS_PER_BLOCK: usize = 1 << 15;
 /// Blocks that are formatted side by side, and so held in memory together.
 const BLOCKS_PER_ROUND: usize = 32;
+const USUAL_CELL_BYTES: usize = 12;
 
-pub(super) fn write(table: &TableWriter, file: &mut impl Write) -> io::Result<()> {
+pub(super) fn header(table: &TableWriter, file: &mut impl Write) -> io::Result<()> {
     let mut header = Vec::new();
     for (name, _) in &table.columns {
         push_text(&mut header, name);
         header.push(b',');
     }
     end_row(&mut header, 0);
-    file.write_all(&header)?;
+    file.write_all(&header)
+}
 
+pub(super) fn rows(table: &TableWriter, file: &mut impl Write) -> io::Result<()> {
     let block = CELLS_PER_BLOCK.div_ceil(table.columns.len().max(1));
     let starts: Vec<usize> = (0..table.rows).step_by(block).collect();
     let mut buffers = vec![Vec::new(); BLOCKS_PER_ROUND];
@@ -32,6 +35,7 @@ pub(super) fn write(table: &TableWriter, file: &mut impl Write) -> io::Result<()
 
 fn format_rows<'a>(table: &TableWriter<'a>, rows: Range<usize>, out: &mut Vec<u8>) {
     out.clear();
+    out.reserve(USUAL_CELL_BYTES * rows.len() * table.columns.len());
     // Ids lie all over memory. Fetched in a loop of their own, their cache misses overlap.
     let fetch = |(_, cells): &(String, Cells<'a>)| match cells {
         Cells::Text(cell) => rows.clone().map(cell).collect(),
@@ -63,9 +67,9 @@ fn end_row(out: &mut Vec<u8>, start: usize) {
     out.push(b'\n');
 }
 
-fn push_float(out: &mut Vec<u8>, value: impl ryu::Float + Into<f64>) {
+fn push_float(out: &mut Vec<u8>, value: impl zmij::Float + Into<f64>) {
     if !value.into().is_nan() {
-        out.extend_from_slice(ryu::Buffer::new().format(value).as_bytes());
+        out.extend_from_slice(zmij::Buffer::new().format(value).as_bytes());
     }
 }
 

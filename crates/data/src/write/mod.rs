@@ -9,17 +9,16 @@
 //! ```
 
 mod csv;
+mod files;
 mod parquet;
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use npyz::WriterBuilder;
 use serde::{Deserialize, Serialize};
 
 pub use self::csv::unescape;
-use crate::{Error, Id, Ids, Result};
+pub use self::files::{MatrixFile, TableFile};
+use crate::{Id, Ids, Result};
 
 /// The file format of a result table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -122,10 +121,9 @@ impl<'a> TableWriter<'a> {
 
     /// Writes the table to a file, replacing any that is there.
     pub fn write(&self, path: &Path, format: Format) -> Result<()> {
-        create(path, |file| match format {
-            Format::Csv => csv::write(self, file),
-            Format::Parquet => parquet::write(self, file),
-        })
+        let mut file = TableFile::new(path.into(), format);
+        file.append(self)?;
+        file.finish()
     }
 }
 
@@ -135,20 +133,8 @@ impl<'a> TableWriter<'a> {
 /// If `values` is not a whole number of rows.
 pub fn npy(path: &Path, values: &[f32], width: usize) -> Result<()> {
     assert!(values.len().is_multiple_of(width));
-    let shape = [values.len().checked_div(width).unwrap_or(0) as u64, width as u64];
-    create(path, |file| {
-        let options = npyz::WriteOptions::new().default_dtype().shape(&shape);
-        let mut array = options.writer(file).begin_nd()?;
-        array.extend(values.iter().copied())?;
-        array.finish()
-    })
-}
-
-fn create(path: &Path, fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {
-    let written = File::create(path).and_then(|file| {
-        let mut file = BufWriter::with_capacity(1 << 18, file);
-        fill(&mut file)?;
-        file.flush()
-    });
-    written.map_err(|cause| Error::System { action: format!("writing {}", path.display()), cause })
+    let rows = values.len().checked_div(width).unwrap_or(0);
+    let mut file = MatrixFile::create(path.into(), [rows, width])?;
+    file.append(values)?;
+    file.finish()
 }

@@ -1,6 +1,6 @@
 //! Result tables.
 
-use glassgraph_data::write::{Format, TableWriter, npy, unescape};
+use glassgraph_data::write::{Format, TableFile, TableWriter, npy, unescape};
 use glassgraph_data::{Error, Ids};
 use parquet::file::reader::SerializedFileReader;
 use proptest::prelude::*;
@@ -60,6 +60,23 @@ fn many_blocks_come_out_in_order_and_floats_exactly() {
     let found =
         str::from_utf8(&text).unwrap().lines().skip(1).map(|line| line.parse::<f32>().unwrap());
     assert!(found.eq((1..=1_100_000).map(value)));
+}
+
+#[test]
+fn a_table_is_the_same_however_its_rows_are_cut() {
+    let part = |first: usize, rows: usize| {
+        let table = TableWriter::new(rows).floats("x", move |row| (first + row) as f32);
+        table.text("name", move |row| ["a", "bc", ""][(first + row) % 3])
+    };
+    for format in [Format::Csv, Format::Parquet] {
+        let folder = Folder::with(&[("out", "")]);
+        let mut file = TableFile::new(folder.path("out"), format);
+        for (first, rows) in [(0, 0), (0, 200_001), (200_001, 99_999)] {
+            file.append(&part(first, rows)).unwrap();
+        }
+        file.finish().unwrap();
+        assert!(std::fs::read(folder.path("out")).unwrap() == written(&part(0, 300_000), format));
+    }
 }
 
 #[test]

@@ -9,9 +9,9 @@ pub(crate) fn show(value: impl std::fmt::Display, out: &mut String) {
 }
 
 /// Whole floats lose their `.0`, since pandas turns ids into floats when one is missing.
-pub(crate) fn float(value: impl ryu::Float + Into<f64>, out: &mut String) {
+pub(crate) fn float(value: impl zmij::Float + Into<f64>, out: &mut String) {
     if !value.into().is_nan() {
-        let mut buffer = ryu::Buffer::new();
+        let mut buffer = zmij::Buffer::new();
         let text = buffer.format(value);
         out.push_str(text.strip_suffix(".0").unwrap_or(text));
     }
