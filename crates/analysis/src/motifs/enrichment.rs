@@ -1,8 +1,11 @@
 //! The clusters and labels in which a motif is commoner than elsewhere.
 
+use std::collections::BTreeMap;
+
 use glassgraph_data::{Categories, Labels};
 use serde::Serialize;
 
+use super::Motif;
 use crate::Membership;
 use crate::stats::significance::{adjusted, fisher};
 
@@ -27,15 +30,10 @@ pub struct Enrichment {
 }
 
 /// One way to sort the items. Groups without a name are not tested.
-pub(super) struct Groups(Categories);
+struct Groups(Categories);
 
 impl Groups {
-    pub(super) fn of_clusters(members: &[Membership]) -> Option<Self> {
-        let clusters: Vec<usize> = members.iter().map(|member| member.cluster).collect();
-        (!clusters.is_empty()).then(|| Self(Categories::sorted(&clusters)))
-    }
-
-    pub(super) fn of_labels(labels: Option<&Labels>) -> Vec<Self> {
+    fn of_labels(labels: Option<&Labels>) -> Vec<Self> {
         match labels {
             None => Vec::new(),
             Some(Labels::Classes(classes)) => vec![Self(classes.clone())],
@@ -71,73 +69,112 @@ impl Groups {
     }
 }
 
-/// Each motif's items.
-pub(super) struct Holders {
-    items: Vec<Vec<u32>>,
-    /// Its items for each place where it occurs. The nodes of one ring are one piece of evidence.
-    items_per_place: Vec<f64>,
+/// How many items have each motif, in all and in each group. Items are added some at a time.
+pub struct Census {
+    items: usize,
+    counts: Vec<usize>,
+    clusters: Tally,
+    labels: Vec<(Groups, Tally)>,
 }
 
-impl Holders {
-    /// `places` has a place for each item of each motif.
-    pub(super) fn new(of_item: &[Vec<u32>], places: Vec<Vec<u64>>) -> Self {
-        let mut items = vec![Vec::new(); places.len()];
-        for (item, motifs) in (0..).zip(of_item) {
-            motifs.iter().for_each(|&motif| items[motif as usize].push(item));
-        }
-        let per_place = |mut places: Vec<u64>| {
-            let items = places.len();
-            places.sort_unstable();
-            places.dedup();
-            items as f64 / places.len() as f64
-        };
-        Self { items, items_per_place: places.into_iter().map(per_place).collect() }
+/// The size of each group, and for each motif, how many of each group have it.
+#[derive(Clone)]
+struct Tally {
+    sizes: Vec<usize>,
+    holders: Vec<BTreeMap<usize, usize>>,
+}
+
+impl Census {
+    /// For so many motifs, and the `labels` of all the items that will be added.
+    pub fn new(motifs: usize, labels: Option<&Labels>) -> Self {
+        let empty = Tally { sizes: Vec::new(), holders: vec![BTreeMap::new(); motifs] };
+        let labels = Groups::of_labels(labels).into_iter().map(|own| (own, empty.clone()));
+        Self { items: 0, counts: vec![0; motifs], labels: labels.collect(), clusters: empty }
     }
 
-    /// Tests each motif in each group of one `family`.
-    pub(super) fn enriched(&self, family: &[Groups]) -> Vec<Vec<Enrichment>> {
-        let (mut found, mut tests) = (Vec::new(), 0);
-        for Groups(groups) in family {
-            let sizes = groups.counts();
-            let all: usize = sizes.iter().sum();
-            tests += self.items.len() * groups.names.iter().filter(|name| !name.is_empty()).count();
-            for (motif, (items, per_place)) in
-                self.items.iter().zip(&self.items_per_place).enumerate()
-            {
-                let mut own: Vec<usize> =
-                    items.iter().filter_map(|&item| groups.get(item as usize)).collect();
-                own.sort_unstable();
-                for same in
-                    own.chunk_by(|a, b| a == b).filter(|same| !groups.names[same[0]].is_empty())
-                {
-                    let (count, size, elsewhere) =
-                        (same.len(), sizes[same[0]], own.len() - same.len());
-                    let table = [count, size - count, elsewhere, all - size - elsewhere];
-                    let [a, b, c, d] = table.map(|cell| (cell as f64 / per_place).round() as usize);
-                    if a * d > b * c {
-                        let enrichment = Enrichment {
-                            group: groups.names[same[0]].clone(),
-                            count,
-                            share: count as f64 / size as f64,
-                            share_elsewhere: elsewhere as f64 / (all - size) as f64,
-                            q_value: fisher(a, a + c, a + b, a + b + c + d),
-                        };
-                        let is_large = (a * d) as f64 >= LEAST_ODDS_RATIO * (b * c) as f64;
-                        found.push((motif, is_large, enrichment));
-                    }
+    /// Adds the next items, by the motifs of each and, unless `members` is empty, its cluster.
+    pub fn add(&mut self, of_item: &[Vec<u32>], members: &[Membership]) {
+        for (at, motifs) in of_item.iter().enumerate() {
+            motifs.iter().for_each(|&motif| self.counts[motif as usize] += 1);
+            self.clusters.add(members.get(at).map(|member| member.cluster), motifs);
+            for (Groups(groups), tally) in &mut self.labels {
+                tally.add(groups.get(self.items + at), motifs);
+            }
+        }
+        self.items += of_item.len();
+    }
+
+    /// Gives the motifs in `list` these counts, and the enrichment that follows from them.
+    pub fn describe(&self, list: &mut [Motif]) {
+        self.describe_places(list, &self.counts);
+    }
+
+    /// Likewise, where each occurs in so many `places`. The nodes of one ring are one piece of
+    /// evidence.
+    pub(super) fn describe_places(&self, list: &mut [Motif], places: &[usize]) {
+        let per_place =
+            self.counts.iter().zip(places).map(|(&items, &own)| items as f64 / own as f64);
+        let per_place = &Vec::from_iter(per_place);
+        let name = |(at, &size): (usize, _)| if size > 0 { at.to_string() } else { String::new() };
+        let numbers = Vec::from_iter(self.clusters.sizes.iter().enumerate().map(name));
+        let clusters = enriched([(&numbers, &self.clusters)], per_place);
+        let labels = self.labels.iter().map(|(Groups(groups), tally)| (&groups.names, tally));
+        let found = clusters.into_iter().zip(enriched(labels, per_place));
+        for ((motif, &count), (clusters, labels)) in list.iter_mut().zip(&self.counts).zip(found) {
+            (motif.count, motif.clusters, motif.labels) = (count, clusters, labels);
+        }
+    }
+}
+
+impl Tally {
+    fn add(&mut self, group: Option<usize>, motifs: &[u32]) {
+        let Some(group) = group else { return };
+        self.sizes.resize(self.sizes.len().max(group + 1), 0);
+        self.sizes[group] += 1;
+        for &motif in motifs {
+            *self.holders[motif as usize].entry(group).or_default() += 1;
+        }
+    }
+}
+
+/// Tests each motif in each named group of one `family`.
+fn enriched<'a>(
+    family: impl IntoIterator<Item = (&'a Vec<String>, &'a Tally)>,
+    items_per_place: &[f64],
+) -> Vec<Vec<Enrichment>> {
+    let (mut found, mut tests) = (Vec::new(), 0);
+    for (names, Tally { sizes, holders }) in family {
+        let all: usize = sizes.iter().sum();
+        tests += holders.len() * names.iter().filter(|name| !name.is_empty()).count();
+        for (motif, (holders, per_place)) in holders.iter().zip(items_per_place).enumerate() {
+            let anywhere: usize = holders.values().sum();
+            for (&group, &count) in holders.iter().filter(|own| !names[*own.0].is_empty()) {
+                let (size, elsewhere) = (sizes[group], anywhere - count);
+                let table = [count, size - count, elsewhere, all - size - elsewhere];
+                let [a, b, c, d] = table.map(|cell| (cell as f64 / per_place).round() as usize);
+                if a * d > b * c {
+                    let enrichment = Enrichment {
+                        group: names[group].clone(),
+                        count,
+                        share: count as f64 / size as f64,
+                        share_elsewhere: elsewhere as f64 / (all - size) as f64,
+                        q_value: fisher(a, a + c, a + b, a + b + c + d),
+                    };
+                    let is_large = (a * d) as f64 >= LEAST_ODDS_RATIO * (b * c) as f64;
+                    found.push((motif, is_large, enrichment));
                 }
             }
         }
-        let q_values = adjusted(found.iter().map(|found| found.2.q_value).collect(), tests);
-        let mut lists = vec![Vec::new(); self.items.len()];
-        for ((motif, is_large, enrichment), q_value) in found.into_iter().zip(q_values) {
-            if is_large && q_value <= FALSE_DISCOVERY_RATE {
-                lists[motif].push(Enrichment { q_value, ..enrichment });
-            }
-        }
-        for list in &mut lists {
-            list.sort_by(|a, b| a.q_value.total_cmp(&b.q_value).then(b.share.total_cmp(&a.share)));
-        }
-        lists
     }
+    let q_values = adjusted(found.iter().map(|found| found.2.q_value).collect(), tests);
+    let mut lists = vec![Vec::new(); items_per_place.len()];
+    for ((motif, is_large, enrichment), q_value) in found.into_iter().zip(q_values) {
+        if is_large && q_value <= FALSE_DISCOVERY_RATE {
+            lists[motif].push(Enrichment { q_value, ..enrichment });
+        }
+    }
+    for list in &mut lists {
+        list.sort_by(|a, b| a.q_value.total_cmp(&b.q_value).then(b.share.total_cmp(&a.share)));
+    }
+    lists
 }

@@ -1,7 +1,6 @@
 //! What makes two nodes, or two edges, alike in a motif.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use glassgraph_data::{Categories, Column, Dataset, Values};
 
 use super::smiles::Atoms;
@@ -27,7 +26,7 @@ impl Kinds {
         let Some(atoms) = Atoms::of(dataset) else {
             return Self::first(&dataset.node_columns, count, 2);
         };
-        let (mut names, mut known) = (Vec::new(), HashMap::new());
+        let (mut names, mut known) = (Vec::new(), HashMap::default());
         let code = |atom| {
             *known.entry(atoms.codes(atom)).or_insert_with(|| {
                 names.push(atoms.in_fragment(atom));

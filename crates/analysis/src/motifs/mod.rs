@@ -15,15 +15,16 @@ use glassgraph_data::{Dataset, Level};
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use self::enrichment::Enrichment;
-use self::enrichment::{Groups, Holders};
-use self::pieces::Cutter;
+pub use self::enrichment::{Census, Enrichment};
 pub use self::pieces::kept_edges;
+use self::pieces::{Cutter, known};
 pub use self::smiles::molecule_smiles;
 pub use self::vocabulary::Vocabulary;
-use crate::Membership;
+use crate::{Membership, sample};
 
 const EXAMPLES: usize = 5;
+/// Motifs are chosen on this many items, and then counted in all.
+const MOST_ITEMS: usize = 50_000;
 
 /// The motifs of a dataset.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,16 +80,21 @@ impl Motifs {
     pub fn find(dataset: &Dataset, scores: &[f32], members: &[Membership]) -> Self {
         let (scale, kept) = (pieces::scale(scores), kept_edges(&dataset.graphs, scores));
         let cutter = Cutter::new(dataset, &kept);
-        let (vocabulary, mut list) = Vocabulary::learn(&cutter, scale);
+        let items = Vec::from_iter(0..dataset.item_count());
+        let cut = |items: &[usize]| items.par_iter().map(|&item| cutter.pieces(item)).collect();
+        let chosen = sample(&items, MOST_ITEMS, 0);
+        let mut pieces: Vec<_> = cut(&chosen);
+        let (vocabulary, mut list) = Vocabulary::learn(&cutter, &chosen, &pieces, scale);
         let (mut of_item, mut places) = (Vec::new(), vec![Vec::new(); list.len()]);
-        let (items, numbers) = (Vec::from_iter(0..dataset.item_count()), vocabulary.numbers());
-        for block in items.chunks(1 << 14) {
-            let found: Vec<_> =
-                block.par_iter().map(|&item| cutter.known(item, &numbers)).collect();
+        let numbers = vocabulary.numbers();
+        for block in items.chunks(MOST_ITEMS) {
+            if block != chosen {
+                pieces = cut(block);
+            }
+            let found: Vec<_> = pieces.par_drain(..).map(|own| known(own, &numbers)).collect();
             for (&item, found) in block.iter().zip(found) {
                 for same in found.chunk_by(|a, b| a.0 == b.0) {
                     let motif = same[0].0 as usize;
-                    list[motif].count += 1;
                     places[motif].push(cutter.place(item, &same[0].1));
                     for (_, piece) in same {
                         list[motif].offer(item, cutter.original(piece), scores, dataset.level);
@@ -99,12 +105,13 @@ impl Motifs {
                 of_item.push(own);
             }
         }
-        let holders = Holders::new(&of_item, places);
-        let clusters = holders.enriched(&Vec::from_iter(Groups::of_clusters(members)));
-        let labels = holders.enriched(&Groups::of_labels(dataset.labels.as_ref()));
-        for (motif, (clusters, labels)) in list.iter_mut().zip(clusters.into_iter().zip(labels)) {
-            (motif.clusters, motif.labels) = (clusters, labels);
-        }
+        let distinct = |mut places: Vec<u64>| {
+            places.sort_unstable();
+            places.chunk_by(u64::eq).count()
+        };
+        let mut census = Census::new(list.len(), dataset.labels.as_ref());
+        census.add(&of_item, members);
+        census.describe_places(&mut list, &Vec::from_iter(places.into_iter().map(distinct)));
         Self { list, of_item, kept, vocabulary }
     }
 }

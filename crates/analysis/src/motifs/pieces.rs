@@ -1,7 +1,6 @@
 //! Which edges are kept, and the small pieces that they are cut into.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use glassgraph_data::{Dataset, Graphs, Incidence, Level};
 
 use super::kinds::Kinds;
@@ -89,14 +88,6 @@ impl<'a> Cutter<'a> {
         pieces.sort_unstable();
         pieces.dedup();
         pieces.into_iter().map(|piece| (self.shape(&piece).0.key(), piece)).collect()
-    }
-
-    /// Those of an item's pieces whose keys have `numbers`, by rising number.
-    pub(super) fn known(&self, item: usize, numbers: &HashMap<u64, u32>) -> Vec<(u32, Piece)> {
-        let known = |(key, piece)| Some((*numbers.get(&key)?, piece));
-        let mut known: Vec<_> = self.pieces(item).into_iter().filter_map(known).collect();
-        known.sort_unstable();
-        known
     }
 
     /// Adds those of these that are small enough: the node's component, its ring system, and what
@@ -241,6 +232,14 @@ impl<'a> Cutter<'a> {
         };
         motif
     }
+}
+
+/// Those of an item's pieces whose keys have `numbers`, by rising number.
+pub(super) fn known(pieces: Vec<(u64, Piece)>, numbers: &HashMap<u64, u32>) -> Vec<(u32, Piece)> {
+    let known = |(key, piece)| Some((*numbers.get(&key)?, piece));
+    let mut known: Vec<_> = pieces.into_iter().filter_map(known).collect();
+    known.sort_unstable();
+    known
 }
 
 fn distinct(nodes: impl Iterator<Item = u32>) -> Vec<u32> {

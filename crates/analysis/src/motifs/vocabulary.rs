@@ -1,19 +1,16 @@
 //! Which pieces become motifs, and how they are known again.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use glassgraph_data::Dataset;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Motif;
-use super::pieces::{Cutter, Piece, kept_at_scale};
-use crate::sample;
+use super::pieces::{Cutter, Piece, kept_at_scale, known};
 
 const MOST_MOTIFS: usize = 2000;
-/// Motifs are chosen on this many items, and then counted in all.
-const MOST_ITEMS: usize = 50_000;
 /// A piece is no motif of its own if it lies within one larger motif in this share of its items.
 const REDUNDANT: f64 = 0.9;
 
@@ -35,11 +32,15 @@ struct Term {
 }
 
 impl Vocabulary {
-    pub(super) fn learn(cutter: &Cutter, scale: f64) -> (Self, Vec<Motif>) {
-        let items = sample(&Vec::from_iter(0..cutter.dataset.item_count()), MOST_ITEMS, 0);
-        let pieces: Vec<_> = items.par_iter().map(|&item| cutter.pieces(item)).collect();
-        let candidates = recurring(cutter, &items, &pieces);
-        let (counts, within) = nesting(&candidates, &pieces);
+    /// From the `pieces` of each of these `items`.
+    pub(super) fn learn(
+        cutter: &Cutter,
+        items: &[usize],
+        pieces: &[Vec<(u64, Piece)>],
+        scale: f64,
+    ) -> (Self, Vec<Motif>) {
+        let candidates = recurring(cutter, items, pieces);
+        let (counts, within) = nesting(&candidates, pieces);
         let mut is_redundant = vec![false; candidates.len()];
         for (&[part, _], &count) in &within {
             is_redundant[part] |= count as f64 >= REDUNDANT * counts[part] as f64;
@@ -76,7 +77,8 @@ impl Vocabulary {
         let cutter = Cutter::new(dataset, &kept_at_scale(&dataset.graphs, scores, self.scale));
         let numbers = self.numbers();
         let of_item = |item| {
-            let mut own = Vec::from_iter(cutter.known(item, &numbers).iter().map(|known| known.0));
+            let mut own =
+                Vec::from_iter(known(cutter.pieces(item), &numbers).iter().map(|own| own.0));
             own.dedup();
             own
         };
@@ -106,7 +108,7 @@ fn recurring<'a>(
     for (&item, pieces) in items.iter().zip(pieces) {
         all.extend(pieces.iter().map(|(key, piece)| (*key, cutter.place(item, piece), piece)));
     }
-    all.sort_unstable_by_key(|&(key, place, _)| (key, place));
+    all.par_sort_unstable_by_key(|&(key, place, _)| (key, place));
     all.dedup_by_key(|&mut (key, place, _)| (key, place));
     let mut shapes: Vec<_> =
         all.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1).collect();
@@ -120,29 +122,32 @@ fn nesting(
     pieces: &[Vec<(u64, Piece)>],
 ) -> (Vec<usize>, HashMap<[usize; 2], usize>) {
     let numbers: HashMap<u64, usize> = candidates.iter().map(|own| own.0).zip(0..).collect();
-    let (mut counts, mut within) = (vec![0; candidates.len()], HashMap::new());
-    for pieces in pieces {
+    // Each is within itself, which counts its items.
+    let pairs = |pieces: &Vec<(u64, Piece)>| {
         let known: Vec<_> =
             pieces.iter().filter_map(|(key, piece)| Some((*numbers.get(key)?, piece))).collect();
-        let mut holding = HashMap::<u32, Vec<usize>>::new();
-        for (at, (_, piece)) in known.iter().enumerate() {
-            piece.iter().for_each(|&edge| holding.entry(edge).or_default().push(at));
-        }
-        // Each is within itself, which counts its items.
+        let each = known.iter().flat_map(|own| own.1.iter().map(move |&edge| (edge, own)));
+        let mut holding = Vec::from_iter(each);
+        holding.sort_unstable_by_key(|own| own.0);
         let mut pairs = Vec::new();
         for &(part, edges) in &known {
-            let wholes = holding[&edges[0]].iter().map(|&at| known[at]);
+            let from = &holding[holding.partition_point(|own| own.0 < edges[0])..];
+            let wholes = from.iter().take_while(|own| own.0 == edges[0]).map(|own| own.1);
             let wholes = wholes.filter(|(_, whole)| edges.iter().all(|edge| whole.contains(edge)));
-            pairs.extend(wholes.map(|(whole, _)| [part, whole]));
+            pairs.extend(wholes.map(|&(whole, _)| [part, whole]));
         }
         pairs.sort_unstable();
         pairs.dedup();
-        for [part, whole] in pairs {
-            *(if part == whole {
-                &mut counts[part]
+        pairs
+    };
+    let (mut counts, mut within) = (vec![0; candidates.len()], HashMap::default());
+    for block in pieces.chunks(1 << 12) {
+        for [part, whole] in block.par_iter().flat_map_iter(pairs).collect::<Vec<_>>() {
+            if part == whole {
+                counts[part] += 1;
             } else {
-                within.entry([part, whole]).or_default()
-            }) += 1;
+                *within.entry([part, whole]).or_default() += 1;
+            }
         }
     }
     (counts, within)

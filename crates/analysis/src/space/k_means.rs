@@ -101,8 +101,17 @@ impl<'a> Points<'a> {
 
     /// The distance between each two points, row after row.
     pub(super) fn distances(self) -> Vec<f32> {
-        let from = |own| self.rows().map(move |other| squared_distance(own, other).sqrt());
-        self.values.par_chunks(self.width).flat_map_iter(from).collect()
+        let count = self.rows().len();
+        let mut all = vec![0.0; count * count];
+        all.par_chunks_mut(count.max(1)).enumerate().for_each(|(own, from)| {
+            for (distance, other) in from[..own].iter_mut().zip(self.rows()) {
+                *distance = squared_distance(self.row(own), other).sqrt();
+            }
+        });
+        for own in 0..count {
+            (0..own).for_each(|other| all[other * count + own] = all[own * count + other]);
+        }
+        all
     }
 }
 
