@@ -10,9 +10,9 @@ use glassgraph_data::{Dataset, Encoding, Info, ReadOptions, Unseen};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use crate::Result;
 use crate::input::Provenance;
 use crate::output::Output;
+use crate::{Device, Result};
 
 /// What a run has read.
 #[derive(Debug, Serialize)]
@@ -21,6 +21,8 @@ pub(crate) struct Record {
     model: Option<Provenance>,
     data: Option<Info>,
     unseen: Vec<Unseen>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gpu: Option<&'static str>,
     /// The same for the summary, in whole lines.
     #[serde(skip)]
     pub(crate) words: String,
@@ -50,13 +52,16 @@ impl Record {
                 counted(rejected, "record")
             );
         }
-        Ok((dataset, Self { input, model: None, data: Some(info), unseen: Vec::new(), words }))
+        Ok((
+            dataset,
+            Self { input, model: None, data: Some(info), unseen: Vec::new(), gpu: None, words },
+        ))
     }
 
     /// The record of one file that is not a dataset.
     pub(crate) fn of_file(path: &Path, words: String) -> Result<Self> {
         let input = Provenance::new(path, &[path.into()], None)?;
-        Ok(Self { input, model: None, data: None, unseen: Vec::new(), words })
+        Ok(Self { input, model: None, data: None, unseen: Vec::new(), gpu: None, words })
     }
 
     /// Adds, and protects, a saved model, with the categories that it had never seen.
@@ -76,6 +81,12 @@ impl Record {
         })
     }
 
+    /// Names the GPU, if `device` is one.
+    pub(crate) fn on(mut self, device: Device) -> Self {
+        self.words += &computed_on(device);
+        Self { gpu: device.adapter(), ..self }
+    }
+
     /// Adds a line to the summary.
     pub(crate) fn note(mut self, line: &str) -> Self {
         let _ = writeln!(self.words, "{}", printable(line.into()));
@@ -87,6 +98,11 @@ impl Record {
         let fields = |value| if let Value::Object(fields) = value { fields } else { Map::new() };
         [json!(self), more].into_iter().flat_map(fields).collect()
     }
+}
+
+/// A line that names the GPU, if `device` is one.
+pub(crate) fn computed_on(device: Device) -> String {
+    device.adapter().map(|adapter| format!("Computed on {adapter}.\n")).unwrap_or_default()
 }
 
 /// The seconds that each stage of a run took.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glassgraph::data::Unseen;
 use glassgraph::models::Embedder;
-use glassgraph::{Applied, Settings, Trained, apply, read_model, read_settings, train};
+use glassgraph::{Applied, Device, Settings, Trained, apply, read_model, read_settings, train};
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use serde_json::Value;
@@ -42,7 +42,7 @@ impl Recipe {
     fn train(&self, dataset: &Dataset, controls: Controls) -> PyResult<(Model, String)> {
         let (dataset, settings) = (dataset.0.clone(), self.0.clone());
         controls.run("Preparing", move |observer| {
-            let Trained { model, losses, .. } = train(&dataset, settings, observer)?;
+            let Trained { model, losses, .. } = train(&dataset, settings, Device::CPU, observer)?;
             Ok((Model(model.into()), to_json(&losses)))
         })
     }

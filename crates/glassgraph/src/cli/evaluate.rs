@@ -35,6 +35,8 @@ pub struct Evaluate {
     /// Add no plots to the run's HTML report
     #[arg(long)]
     no_report: bool,
+    #[command(flatten)]
+    compute: super::flags::Compute,
 
     /// What to predict; `NR-*` stands for all that start so [default: the data's labels]
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',', help_heading = "Labels")]
@@ -111,6 +113,7 @@ impl Evaluate {
             truth_class: self.truth_class,
             id: self.id,
             settings,
+            device: self.compute.device.parse()?,
             keep_report: self.no_report,
         })
     }

@@ -93,6 +93,8 @@ pub struct Embed {
     pub data: PathBuf,
     #[command(flatten)]
     pub output: Output,
+    #[command(flatten)]
+    pub compute: Compute,
     /// The format of the result tables
     #[arg(long, default_value = "csv")]
     pub format: Format,
@@ -150,6 +152,8 @@ pub struct Inspect {
     pub data: Option<PathBuf>,
     #[command(flatten)]
     pub output: Output,
+    #[command(flatten)]
+    pub compute: Compute,
     /// Analyse any model's layers, from an .npz or safetensors file of layer_1, layer_2, …
     #[arg(long, value_name = "FILE", conflicts_with_all = ["data", "model", "Read"])]
     pub activations: Option<PathBuf>,
@@ -225,8 +229,12 @@ pub struct Training {
     /// Go on from where an interrupted run stopped
     #[arg(long)]
     pub resume: bool,
-    /// Where to compute
-    #[arg(long, value_parser = ["cpu"], default_value = "cpu")]
+}
+
+#[derive(Args)]
+pub struct Compute {
+    /// Where models compute; gpu needs a build with `--features gpu`
+    #[arg(long, value_parser = ["cpu", "gpu"], default_value = "cpu")]
     pub device: String,
 }
 

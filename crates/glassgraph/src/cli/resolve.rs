@@ -39,6 +39,7 @@ impl flags::Embed {
                 flags::Level::Graph => Level::Graph,
                 flags::Level::Node => Level::Node,
             }),
+            device: self.compute.device.parse()?,
             output: self.output.output,
             format: self.format.into(),
             force: self.output.force,
@@ -71,6 +72,7 @@ impl flags::Inspect {
         let config = self.training.config.as_deref().map(read_config).transpose()?;
         let mut settings: InspectSettings = config.unwrap_or_default();
         settings.seed = self.training.seed.unwrap_or(settings.seed);
+        settings.device = self.compute.device.parse()?;
         settings.seeds = self.seeds.unwrap_or(settings.seeds);
         settings.depths = self.depths.unwrap_or(settings.depths);
         settings.widths = self.widths.unwrap_or(settings.widths);

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use glassgraph_data::write::Format;
 use glassgraph_data::{Dataset, Level, ReadOptions, Unseen};
-use glassgraph_models::{Embedder, Embedding, FeatureImportance, Losses, Settings};
+use glassgraph_models::{Device, Embedder, Embedding, FeatureImportance, Losses, Settings};
 use serde_json::json;
 
 pub use self::applying::{Applied, apply};
@@ -39,6 +39,8 @@ pub struct EmbedJob {
     pub recipe: Recipe,
     /// What gets a vector. By default that follows from the saved model, or else from the data.
     pub level: Option<Level>,
+    /// Where the model computes.
+    pub device: Device,
     /// The folder for the results.
     pub output: PathBuf,
     /// The format of its tables.
@@ -87,6 +89,7 @@ impl EmbedJob {
             read,
             recipe,
             level: None,
+            device: Device::CPU,
             output: output.into(),
             format,
             force: false,
@@ -142,7 +145,7 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     let (saved, settings) = match &job.recipe {
         Recipe::Train { settings, .. } => (settings.check().map(|()| None)?, settings.clone()),
         Recipe::Saved(path) => {
-            let model = read_model(path, Embedder::from_bytes)?;
+            let model = read_model(path, Embedder::from_bytes)?.on(job.device);
             let settings = model.settings().clone();
             (Some(model), settings)
         }
@@ -158,6 +161,7 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     output.begin(observer, "Reading")?;
     let known = saved.as_ref().map(Embedder::encoding);
     let (mut dataset, mut record) = Record::read(&job.data, &job.read, known, &mut output)?;
+    record = record.on(job.device);
     if let Some(level) = level {
         set_level(&mut dataset, level, &job.data)?;
     }
@@ -168,7 +172,15 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     let (trained, supervision) = match &job.recipe {
         Recipe::Train { resume, .. } => {
             let keeping = Keeping { output: &output, input: &record.input, resume: *resume };
-            training::fit(&dataset, encoding, settings, Some(keeping), &stopwatch, observer)?
+            training::fit(
+                &dataset,
+                encoding,
+                settings,
+                job.device,
+                Some(keeping),
+                &stopwatch,
+                observer,
+            )?
         }
         Recipe::Saved(_) => {
             let model = saved.expect("it was opened above");

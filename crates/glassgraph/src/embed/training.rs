@@ -1,7 +1,7 @@
 use std::time::Instant;
 
 use glassgraph_data::{Canonical, Dataset, Encoding};
-use glassgraph_models::{Embedder, Examples, Losses, Settings, Trainer};
+use glassgraph_models::{Device, Embedder, Examples, Losses, Settings, Trainer};
 
 use super::add_clusters;
 use super::supervision::Supervision;
@@ -30,10 +30,15 @@ pub(super) struct Keeping<'a> {
 }
 
 /// Trains in memory the model that [`embed`](super::embed) would.
-pub fn train(dataset: &Dataset, settings: Settings, observer: &dyn Observer) -> Result<Trained> {
+pub fn train(
+    dataset: &Dataset,
+    settings: Settings,
+    device: Device,
+    observer: &dyn Observer,
+) -> Result<Trained> {
     settings.check()?;
     let encoding = encoding(dataset, &settings);
-    Ok(fit(dataset, encoding, settings, None, &Stopwatch::start(), observer)?.0)
+    Ok(fit(dataset, encoding, settings, device, None, &Stopwatch::start(), observer)?.0)
 }
 
 pub(super) fn encoding(dataset: &Dataset, settings: &Settings) -> Encoding {
@@ -46,6 +51,7 @@ pub(super) fn fit<'a>(
     dataset: &'a Dataset,
     encoding: Encoding,
     settings: Settings,
+    device: Device,
     keeping: Option<Keeping>,
     stopwatch: &Stopwatch,
     observer: &dyn Observer,
@@ -63,8 +69,7 @@ pub(super) fn fit<'a>(
     let (ordered, places) = (canonical.inputs(&inputs), canonical.places(dataset.level));
     supervision.iter_mut().for_each(|taught| taught.renumber(&places));
     let examples = supervision.as_ref().map_or(Examples::All, Supervision::examples);
-    let trainer =
-        Trainer::on(examples, &ordered, dataset.level, encoding, settings, crate::Device::CPU)?;
+    let trainer = Trainer::on(examples, &ordered, dataset.level, encoding, settings, device)?;
     let mut trained = run(trainer, keeping, observer)?;
     stopwatch.lap("training");
     begin("Clustering")?;

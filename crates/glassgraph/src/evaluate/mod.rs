@@ -24,7 +24,7 @@ pub use self::settings::{EvaluateSettings, Metric, ProbeSplit, Sampling, VectorK
 use crate::output::{Output, json};
 use crate::reopen::Origin;
 use crate::report::{REPORT, with_evaluation};
-use crate::{Error, Observer, Result};
+use crate::{Device, Error, Observer, Result};
 
 const METRICS: &str = "metrics.json";
 
@@ -59,6 +59,8 @@ pub struct EvaluateJob {
     pub id: Option<String>,
     /// What to measure.
     pub settings: EvaluateSettings,
+    /// Where the models compute.
+    pub device: Device,
     /// Whether to leave each run's report as it is.
     pub keep_report: bool,
 }
@@ -125,6 +127,7 @@ pub struct EvaluateRun {
     pub runs: Vec<(PathBuf, Metrics)>,
     /// The reports to which plots were added.
     pub reports: Vec<PathBuf>,
+    device: Device,
 }
 
 /// Scores the saved files of finished runs, and adds `metrics.json` to each folder and plots to its
@@ -167,7 +170,7 @@ pub fn evaluate(job: &EvaluateJob, observer: &dyn Observer) -> Result<EvaluateRu
         }
         output.add(&files)?;
     }
-    Ok(EvaluateRun { runs: results, reports })
+    Ok(EvaluateRun { runs: results, reports, device: job.device })
 }
 
 fn agreement(runs: &[Saved]) -> Result<Option<RunAgreement>> {

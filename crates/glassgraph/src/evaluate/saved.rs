@@ -32,6 +32,7 @@ impl Saved {
         let moved = Moved { data: &job.data, nodes: &job.nodes, graphs: &job.graphs };
         let Reopened { path, options, mut dataset, model, has_changed, trained_in } =
             Reopened::new(folder, moved)?;
+        let model = model.on(job.device);
         let fresh = model.embed(&model.encoding().apply(&dataset)?)?;
         let not_embedded = |cause: &str| {
             Error::in_file(&path, format!("this is not the data that was embedded: {cause}"))

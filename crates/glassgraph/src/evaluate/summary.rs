@@ -37,6 +37,7 @@ impl fmt::Display for EvaluateRun {
                 writeln!(out, "Their plots are in {}.", report.display())?;
             }
         }
+        out.write_str(&crate::record::computed_on(self.device))?;
         match self.runs.first().and_then(|run| run.1.agreement.as_ref()) {
             Some(agreement) => self.across_runs(agreement, out),
             None => Ok(()),

@@ -29,7 +29,7 @@ use crate::input::{Provenance, classes, set_level};
 use crate::output::{Checkpoints, MODEL, Output, json};
 use crate::predictions::{self, PREDICTIONS};
 use crate::record::{Record, Stopwatch};
-use crate::{Error, Observer, Result};
+use crate::{Device, Error, Observer, Result};
 
 const FSAM: &str = "fsam.json";
 
@@ -164,6 +164,7 @@ pub fn inspect(job: &InspectJob, observer: &dyn Observer) -> Result<InspectRun> 
     output.expect(job.report.then_some(FILE_NAME).as_slice())?;
     output.begin(observer, "Reading")?;
     let (found, record, stopwatch) = find(&job.subject, workshop, &mut output)?;
+    let record = record.on(settings.device);
 
     stopwatch.lap("analysis");
     output.begin(observer, "Writing")?;
@@ -221,6 +222,9 @@ fn find(
             let record = record.with_model(path, &found.unseen, output)?;
             Ok((found, record, workshop.stopwatch))
         }
+        Subject::Activations(_) if workshop.settings.device != Device::CPU => Err(Error::Input(
+            "--device does not apply to --activations, which runs no model".into(),
+        )),
         Subject::Activations(path) => {
             let arrays = Arrays::open(path)?;
             output.protect(std::slice::from_ref(path))?;

@@ -80,7 +80,7 @@ pub(super) fn inspect(
     let inspected = match &model.0 {
         Kind::Classifier(saved) => of_classifier(saved, dataset, &inputs, workshop)?,
         Kind::Encoder(encoder) => Inspected::new(
-            of_encoder(encoder, dataset, &inputs, workshop)?,
+            of_encoder(&encoder.clone().on(workshop.settings.device), dataset, &inputs, workshop)?,
             dataset.item_ids().clone(),
         ),
     };
@@ -95,7 +95,7 @@ fn of_classifier(
 ) -> Result<Inspected> {
     let (blueprint, settings) = (classifier.blueprint(), workshop.settings);
     let (graph, topology) = (
-        ClassifierGraph::new(inputs, blueprint.settings.architecture, crate::Device::CPU),
+        ClassifierGraph::new(inputs, blueprint.settings.architecture, settings.device),
         topology(inputs)?,
     );
     let labels = classes(dataset).map(|classes| renumber(classes, &blueprint.class_names));

@@ -1,6 +1,6 @@
 use std::str::FromStr;
 
-use glassgraph_models::ClassifierSettings;
+use glassgraph_models::{ClassifierSettings, Device};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
@@ -27,6 +27,9 @@ pub struct InspectSettings {
     pub layers: Vec<usize>,
     /// Fewer models are trained at once to stay below this, and one that cannot is refused.
     pub memory_gb: f64,
+    /// Where models compute. It is in no file, so a run may be resumed on another.
+    #[serde(skip)]
+    pub device: Device,
     /// The classifiers.
     pub model: ClassifierSettings,
     /// The analysis.
@@ -45,6 +48,7 @@ impl Default for InspectSettings {
             split: SplitRule::Stratified,
             layers: Vec::new(),
             memory_gb: 8.0,
+            device: Device::CPU,
             model: ClassifierSettings::default(),
             analysis: glassgraph_analysis::Settings::default(),
         }

@@ -64,7 +64,7 @@ pub(super) fn with_trials<T>(
     let encoding = Encoding::fit_supervised(dataset);
     let inputs = encoding.apply(dataset)?;
     let (graph, topology) = (
-        ClassifierGraph::new(&inputs, settings.model.architecture, crate::Device::CPU),
+        ClassifierGraph::new(&inputs, settings.model.architecture, settings.device),
         topology(&inputs)?,
     );
 

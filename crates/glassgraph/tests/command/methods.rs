@@ -201,3 +201,14 @@ fn a_graph_is_explained_by_its_edges() {
     assert_close(&scores, &saved);
     assert!(sandbox.run("explain out water").contains("has no links"));
 }
+
+#[test]
+fn a_gpu_that_cannot_be_used_is_refused_before_anything_is_read() {
+    let sandbox = Sandbox::new();
+    if glassgraph::Device::gpu().is_ok() {
+        return eprintln!("skipped: there is a GPU");
+    }
+    for job in ["embed absent.csv -o out", "inspect absent.csv -o out", "evaluate out"] {
+        sandbox.fail(&format!("{job} --device gpu"), 2, "choose the device `cpu`");
+    }
+}
