@@ -33,6 +33,7 @@ class Run:
     seconds: float
     peak_mb: int
     printed: str
+    cpu_seconds: float
 
     def own_time(self, key: str = "seconds") -> "Run":
         """With the time that the program printed, which leaves out its start-up."""
@@ -51,7 +52,8 @@ def run(*command: str | Path) -> Run:
     if status:
         sys.exit(f"failed: {' '.join(map(str, command))}")
     per_megabyte = 1 << (20 if sys.platform == "darwin" else 10)
-    return Run(time.perf_counter() - start, usage.ru_maxrss // per_megabyte, printed)
+    peak, busy = usage.ru_maxrss // per_megabyte, usage.ru_utime + usage.ru_stime
+    return Run(time.perf_counter() - start, peak, printed, busy)
 
 
 def median(runs: Iterator[Run]) -> Run:

@@ -225,7 +225,8 @@ fn lock(partial: &Path) -> Result<File> {
     }
     let open = || -> io::Result<File> {
         fs::create_dir_all(partial)?;
-        File::options().create(true).append(true).open(&path)
+        // Windows cannot lock a file that is open only for appending.
+        File::options().create(true).read(true).append(true).open(&path)
     };
     let file = open().map_err(Error::writing(partial))?;
     match file.try_lock() {

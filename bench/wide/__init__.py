@@ -1,0 +1,1 @@
+"""Every feature, through the command and through Python, at three sizes and beside its peer."""
