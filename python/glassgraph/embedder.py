@@ -174,7 +174,7 @@ class Embedder(Transformer):
         named |= {} if self.keep is None else {"keep": {"end": self.keep}}
         config, changes = self.settings, [named]
         if isinstance(config, Mapping):
-            config, changes = None, [dict(config), named]
+            changes, config = [dict(config), named], None
         recipe = _native.Recipe(config, to_json(changes))
 
         source = read(X, how, with_answers=recipe.is_supervised)

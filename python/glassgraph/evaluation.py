@@ -16,7 +16,8 @@ class Evaluation(Mapping[str, Any]):
     """
 
     def __init__(self, native: _native.Measured, figures: str, words: str) -> None:
-        self._native, self._figures, self._words = native, json.loads(figures), words
+        self._native, self._words = native, words
+        self._figures: dict[str, Any] = json.loads(figures)
 
     def records(self) -> Table:
         """The main figures, in a row for the model and one for each baseline."""
