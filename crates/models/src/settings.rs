@@ -290,7 +290,7 @@ impl Settings {
         }
         let mut all = json!(self);
         overlay(&mut all, changes);
-        serde_json::from_value(all).map_err(|cause| Error::Unsuitable(cause.to_string()))
+        serde_path_to_error::deserialize(all).map_err(|cause| Error::Unsuitable(cause.to_string()))
     }
 
     /// Refuses any setting that is out of range.

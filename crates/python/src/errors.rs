@@ -1,10 +1,13 @@
 //! The library's errors as Python's exceptions, and JSON in both directions.
 
+use std::fmt::Display;
+
 use glassgraph::Error;
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 pyo3::import_exception!(glassgraph.errors, InputError);
 pyo3::import_exception!(glassgraph.errors, ComputeError);
@@ -46,8 +49,9 @@ pub fn with_keywords(message: &str) -> String {
 
 pub fn from_json<T: DeserializeOwned>(text: &str) -> PyResult<T> {
     // Through a value, so that a fault is not placed on a line of text that the user never saw.
-    let value = serde_json::from_str(text).and_then(serde_json::from_value);
-    value.map_err(|cause| InputError::new_err(cause.to_string()))
+    let refuse = |cause: &dyn Display| InputError::new_err(cause.to_string());
+    let value: Value = serde_json::from_str(text).map_err(|cause| refuse(&cause))?;
+    serde_path_to_error::deserialize(value).map_err(|cause| refuse(&cause))
 }
 
 pub fn to_json(value: &impl Serialize) -> String {

@@ -48,6 +48,15 @@ impl Recipe {
     }
 }
 
+/// A few numbers are out of range even in the training data, and are not worth a warning.
+fn warnings(mut unseen: Vec<Unseen>, Dataset(dataset): &Dataset) -> Vec<String> {
+    let columns = || dataset.node_columns.iter().chain(&dataset.edge_columns);
+    let rows =
+        |name: &str| columns().find(|own| own.name == name).map_or(0, |own| own.values.rows());
+    unseen.retain(|own| own.value != Unseen::OUT_OF_RANGE || 100 * own.count > rows(&own.column));
+    Unseen::sentences(&unseen)
+}
+
 #[pymethods]
 impl Model {
     #[new]
@@ -93,14 +102,15 @@ impl Model {
         let Applied { embedding, unseen, .. } =
             controls.run("Embedding", move |_| apply(&model, &own))?;
         let shape = [dataset.0.item_count(), embedding.dim];
-        Ok((embedding.vectors.into_pyarray(py).reshape(shape)?, Unseen::sentences(&unseen)))
+        Ok((embedding.vectors.into_pyarray(py).reshape(shape)?, warnings(unseen, dataset)))
     }
 
     fn embed(&self, dataset: &Dataset, controls: Controls) -> PyResult<(Embedded, Vec<String>)> {
         let (model, dataset) = (self.0.clone(), Dataset(dataset.0.clone()));
         controls.run("Embedding", move |_| {
             let Applied { embedding, features, unseen } = apply(&model, &dataset.0)?;
-            Ok((Embedded::new(dataset, model, embedding, features), Unseen::sentences(&unseen)))
+            let warnings = warnings(unseen, &dataset);
+            Ok((Embedded::new(dataset, model, embedding, features), warnings))
         })
     }
 }

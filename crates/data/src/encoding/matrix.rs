@@ -124,7 +124,7 @@ fn join<'a>(
         // Counted from the end of training, later times soon crowd together.
         let is_fixed = matches!(rule.rule, Rule::Age { .. });
         let later = values.iter().filter(|&&age| is_fixed && age < 0.0).count();
-        report("(out of range)", beyond.max(later));
+        report(Unseen::OUT_OF_RANGE, beyond.max(later));
     }
     if !rule.marks_missing {
         report("(missing)", values.missing());

@@ -46,6 +46,9 @@ pub struct Unseen {
 }
 
 impl Unseen {
+    /// The `value` of numbers and times that it cannot tell apart.
+    pub const OUT_OF_RANGE: &str = "(out of range)";
+
     /// A sentence for each column.
     pub fn sentences(all: &[Self]) -> Vec<String> {
         let sentence = |values: &[Self]| {

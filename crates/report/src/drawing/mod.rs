@@ -9,11 +9,11 @@ use glassgraph_data::{Column, Dataset, Level, Values};
 
 use self::layout::{Point, centre, layout};
 
-/// The most nodes that are drawn of a graph, and of a node's surroundings.
-const MOST_NODES: [usize; 2] = [150, 30];
-const MOST_EDGES: usize = 400;
+/// The most nodes and edges that are drawn of a graph, and of a node's surroundings.
+const MOST_NODES: [usize; 2] = [150, 16];
+const MOST_EDGES: [usize; 2] = [400, 24];
 /// An edge's length in pixels.
-const UNIT: [f32; 2] = [30.0, 64.0];
+const UNIT: [f32; 2] = [30.0, 100.0];
 const MARGIN: f32 = 34.0;
 const KEPT: &str = "#e8590c";
 
@@ -33,7 +33,9 @@ pub fn drawing(dataset: &Dataset, scores: &[f32], item: usize, links: &[usize]) 
     for &edge in &wanted {
         let own = graphs.edges()[edge].map(|node| node as usize);
         let new = own.iter().filter(|node| !places.contains_key(node)).count();
-        if nodes.len() + new <= MOST_NODES[usize::from(is_node)] && edges.len() < MOST_EDGES {
+        if nodes.len() + new <= MOST_NODES[usize::from(is_node)]
+            && edges.len() < MOST_EDGES[usize::from(is_node)]
+        {
             let mut place =
                 |node| *places.entry(node).or_insert_with(|| (nodes.len(), nodes.push(node)).0);
             ends.push(own.map(&mut place));
