@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     )
     from .evaluation import Evaluation
     from .explanation import Explanation, Explanations
+    from .inspection import Inspection, inspect
     from .report import Report
     from .table import Table
 else:
@@ -35,6 +36,7 @@ else:
         "UnseenWarning",
         "evaluation": "Evaluation",
         "explanation": "Explanation Explanations",
+        "inspection": "Inspection inspect",
         "report": "Report",
         "table": "Table",
     }
@@ -59,6 +61,7 @@ __all__ = [
     "Explanations",
     "GlassgraphError",
     "InputError",
+    "Inspection",
     "NotFittedError",
     "Report",
     "Table",
@@ -68,5 +71,6 @@ __all__ = [
     "evaluate",
     "fetch",
     "generate",
+    "inspect",
     "similar",
 ]

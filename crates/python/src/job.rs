@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -27,8 +28,14 @@ struct Shared<T> {
     stop: AtomicBool,
     /// The stage, the units that are done, all its units, and a note.
     progress: Mutex<(String, u64, u64, String)>,
-    outcome: Mutex<Option<glassgraph::Result<T>>>,
+    outcome: Mutex<Option<T>>,
     finished: Condvar,
+}
+
+/// What a job tells its caller.
+enum Message<T, Q, A> {
+    Finished(glassgraph::Result<T>),
+    Question(Q, Sender<A>),
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -46,7 +53,12 @@ impl<T: Send> Observer for Shared<T> {
 }
 
 impl<T> Shared<T> {
-    fn wait(&self, longest: Duration) -> Option<glassgraph::Result<T>> {
+    fn post(&self, message: T) {
+        *lock(&self.outcome) = Some(message);
+        self.finished.notify_one();
+    }
+
+    fn wait(&self, longest: Duration) -> Option<T> {
         let waited =
             self.finished.wait_timeout_while(lock(&self.outcome), longest, |own| own.is_none());
         waited.unwrap_or_else(PoisonError::into_inner).0.take()
@@ -60,6 +72,22 @@ impl Controls<'_> {
         stage: &str,
         job: impl FnOnce(&dyn Observer) -> glassgraph::Result<T> + Send + 'static,
     ) -> PyResult<T> {
+        self.run_asking(stage, |()| Ok(()), |observer, _| job(observer))
+    }
+
+    /// The same for a job that asks questions, one at a time. They are answered on the caller's
+    /// thread, so no Python code runs on the job's behalf once this has returned.
+    pub fn run_asking<T: Send + 'static, Q: Send + 'static, A: Send + 'static>(
+        &self,
+        stage: &str,
+        answer: impl Fn(Q) -> PyResult<A>,
+        job: impl FnOnce(
+            &dyn Observer,
+            &(dyn Fn(Q) -> glassgraph::Result<A> + Sync),
+        ) -> glassgraph::Result<T>
+        + Send
+        + 'static,
+    ) -> PyResult<T> {
         let (py, key) = (self.1.py(), (std::process::id(), self.0));
         let pool = take_pool(key)?;
         let shared = Arc::new(Shared {
@@ -70,21 +98,35 @@ impl Controls<'_> {
         });
         let own = shared.clone();
         pool.spawn(move || {
-            let outcome = catch_unwind(AssertUnwindSafe(|| job(&*own))).unwrap_or_else(|panic| {
-                let text = panic.downcast_ref::<String>().map(String::as_str);
-                let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
-                Err(Error::Failed(format!("this is a fault in glassgraph: {text}")))
-            });
-            *lock(&own.outcome) = Some(outcome);
-            own.finished.notify_one();
+            let ask = |question| {
+                let (sender, receiver) = channel();
+                own.post(Message::Question(question, sender));
+                let waits = std::iter::repeat_with(|| receiver.recv_timeout(POLL));
+                let answer = waits.take_while(|_| !own.should_stop()).find_map(Result::ok);
+                answer.ok_or(Error::Interrupted { resumable: false })
+            };
+            let outcome =
+                catch_unwind(AssertUnwindSafe(|| job(&*own, &ask))).unwrap_or_else(|panic| {
+                    let text = panic.downcast_ref::<String>().map(String::as_str);
+                    let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
+                    Err(Error::Failed(format!("this is a fault in glassgraph: {text}")))
+                });
+            own.post(Message::Finished(outcome));
         });
         loop {
-            if let Some(outcome) = py.detach(|| shared.wait(POLL)) {
-                lock(&IDLE).push((key, pool));
-                return outcome.map_err(exception);
-            }
+            let answered = match py.detach(|| shared.wait(POLL)) {
+                Some(Message::Finished(outcome)) => {
+                    lock(&IDLE).push((key, pool));
+                    return outcome.map_err(exception);
+                }
+                Some(Message::Question(question, sender)) => {
+                    answer(question).map(|answer| drop(sender.send(answer)))
+                }
+                None => Ok(()),
+            };
             let progress = lock(&shared.progress).clone();
-            if let Err(raised) = py.check_signals().and_then(|()| self.1.call1(progress)) {
+            let listened = answered.and_then(|()| py.check_signals());
+            if let Err(raised) = listened.and_then(|()| self.1.call1(progress)) {
                 shared.stop.store(true, Ordering::Relaxed);
                 py.detach(|| shared.wait(GRACE));
                 return Err(raised);

@@ -6,6 +6,7 @@
 mod dataset;
 mod embedded;
 mod errors;
+mod inspect;
 mod job;
 mod model;
 mod reading;
@@ -32,6 +33,10 @@ mod _native {
     use crate::dataset::Dataset;
     #[pymodule_export]
     use crate::embedded::{Embedded, Measured};
+    #[pymodule_export]
+    use crate::inspect::{
+        Found, SavedModel, embed_shard, inspect_arrays, inspect_depths, train_unit,
+    };
     #[pymodule_export]
     use crate::model::{Model, Recipe};
     #[pymodule_export]

@@ -13,6 +13,7 @@ use pyo3::types::{PyFloat, PyList, PyString};
 
 use crate::dataset::Dataset;
 use crate::errors::from_json;
+use crate::inspect::SavedModel;
 use crate::job::Controls;
 use crate::model::Model;
 
@@ -76,7 +77,13 @@ pub fn texts(cells: &Bound<PyList>) -> PyResult<Texts> {
 
 /// The options as JSON, any model that the data is for, and how to run.
 #[derive(FromPyObject)]
-pub struct How<'py>(String, Option<PyRef<'py, Model>>, Controls<'py>);
+pub struct How<'py>(String, Option<Guide<'py>>, Controls<'py>);
+
+#[derive(FromPyObject)]
+enum Guide<'py> {
+    Embedder(PyRef<'py, Model>),
+    Saved(PyRef<'py, SavedModel>),
+}
 
 impl How<'_> {
     fn read(
@@ -85,9 +92,15 @@ impl How<'_> {
         + Send
         + 'static,
     ) -> PyResult<Dataset> {
-        let (options, model) = (from_json(&self.0)?, self.1.map(|model| model.0.clone()));
+        let options = from_json(&self.0)?;
+        let (model, saved) = match self.1 {
+            Some(Guide::Embedder(model)) => (Some(model.0.clone()), None),
+            Some(Guide::Saved(saved)) => (None, Some(saved.0.clone())),
+            None => (None, None),
+        };
         self.2.run("Reading", move |_| {
-            Ok(read(&options, model.as_ref().map(|model| model.encoding()))?.into())
+            let encoding = model.as_ref().map(|model| model.encoding());
+            Ok(read(&options, encoding.or(saved.as_ref().map(|saved| saved.encoding())))?.into())
         })
     }
 }

@@ -37,11 +37,12 @@ pub(super) fn inspect(
 
     let (rows, batch) = named.rows(&chosen[0].1, chosen.iter().map(|layer| layer.1.as_str()))?;
     let level = if batch.is_some() { Level::Graph } else { Level::Node };
+    // First, so that NaN is reported in the layer where it starts.
+    let layers = named.recordings(&chosen, rows, batch.as_deref())?;
     let predictions = named.predictions()?;
     let (labels, parts) = (named.labels(predictions.as_ref())?, named.parts(rows)?);
     let (class_names, features) = (named.class_names()?, named.features(rows, batch.as_deref())?);
     let topology = if batch.is_none() { named.topology(rows)? } else { None };
-    let layers = named.recordings(&chosen, rows, batch.as_deref())?;
     let reading = named.describe(rows, level, labels.as_deref());
     drop(named);
     workshop.stopwatch.lap("reading");

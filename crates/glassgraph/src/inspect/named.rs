@@ -135,6 +135,7 @@ impl Named {
     ) -> Result<Vec<Recording>> {
         let record = |(number, name): &&(usize, String)| {
             let (values, width) = self.matrix(name, rows, batch)?;
+            Matrix::new(name, &values, width)?;
             Ok(Recording { number: *number, values, width })
         };
         layers.iter().map(record).collect()
