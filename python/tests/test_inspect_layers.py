@@ -146,7 +146,7 @@ def test_layers_may_be_named():
 
 class TakesData(Gcn):
     def forward(self, data, scale):
-        data.x = data.x * scale
+        data.x *= scale
         out = super().forward(data.x, data.edge_index)
         return self.hidden[1], out
 

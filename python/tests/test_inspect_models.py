@@ -3,8 +3,8 @@
 import copy
 import json
 import random
-import subprocess
-import sys
+import signal
+import threading
 
 import numpy as np
 import pytest
@@ -94,7 +94,7 @@ def test_ablation_reports_what_the_model_then_does(twins):
         assert ablation["score"][1] == pytest.approx(right.double().mean().item())
 
 
-def test_the_numbers_are_the_commands(gat, tmp_path):
+def test_the_numbers_are_the_commands(gat, command, tmp_path):
     result = inspect(gat, DATA, untrained=False, ablation=False, settings={})
     with torch.no_grad():
         logits = gat.eval()(DATA.x, DATA.edge_index)
@@ -102,8 +102,7 @@ def test_the_numbers_are_the_commands(gat, tmp_path):
     arrays |= {name: DATA[name] for name in ("edge_index", "train_mask", "val_mask", "test_mask")}
     arrays |= {"logits": logits, "labels": DATA.y, "features": DATA.x}
     np.savez(tmp_path / "layers.npz", **{name: own.numpy() for name, own in arrays.items()})
-    command = ["inspect", "--activations", "layers.npz", "-o", "out"]
-    subprocess.run([sys.executable, "-m", "glassgraph", *command], cwd=tmp_path, check=True)
+    command("inspect", "--activations", tmp_path / "layers.npz", "-o", tmp_path / "out")
     fsam = json.loads((tmp_path / "out/fsam.json").read_text())
     assert inspect(arrays, None, settings={}).figures == fsam
     # Only the paragraph that lists the modules is new.
@@ -164,6 +163,22 @@ def test_the_model_is_left_exactly_as_it_was(fail_at):
     assert state(model) == before
     assert len(model.calls) == 1
     pending.backward()
+
+
+def test_ctrl_c_in_an_ablation_stops_it_and_restores_the_model(twins):
+    (model, data), passes = twins, []
+
+    def forward(model, data):
+        passes.append(threading.current_thread())
+        if len(passes) == 6:
+            signal.raise_signal(signal.SIGINT)
+        return model(data.x, data.edge_index)
+
+    before = state(model)
+    with pytest.raises(KeyboardInterrupt):
+        inspect(model, data, forward=forward)
+    assert state(model) == before
+    assert passes == [threading.main_thread()] * 6
 
 
 def test_weights_with_no_reset_are_not_left_trained_in_the_control():

@@ -159,11 +159,15 @@ class Caller:
         devices, dtypes = {own.device for own in weights}, {own.dtype for own in weights}
         self.device = devices.pop() if len(devices) == 1 else None
         self.dtype = dtypes.pop() if len(dtypes) == 1 else None
+        self._piece: Piece | None = None
+        self._copies: dict[int, tuple[Tensor, Tensor, int]] = {}
         #: The latest call, as it would be written.
         self.spelling = "forward(model, data)"
 
     def prepared(self, piece: Piece) -> Callable[[], Any]:
         """The call, with all copying done."""
+        if piece is not self._piece:
+            self._piece, self._copies = piece, {}
         value, extra = self._placed(piece.value), self._placed(self.extra)
         args: tuple[Any, ...] = (self.model, value)
         if self.forward is None:
@@ -172,10 +176,18 @@ class Caller:
             self.spelling = f"model({', '.join([*shown, *extra])})"
         return partial(self.forward or self.model, *args, **extra)
 
+    def _copy(self, tensor: Tensor) -> Tensor:
+        """A copy serves again, unless the model has written to it."""
+        _, copied, version = self._copies.get(id(tensor), (None, None, None))
+        if copied is None or copied._version != version:
+            dtype = self.dtype if tensor.is_floating_point() else None
+            copied = tensor.detach().to(device=self.device, dtype=dtype, copy=True)
+            self._copies[id(tensor)] = tensor, copied, copied._version
+        return copied
+
     def _placed(self, value: Any) -> Any:
         if isinstance(value, Tensor):
-            dtype = self.dtype if value.is_floating_point() else None
-            return value.detach().to(device=self.device, dtype=dtype, copy=True)
+            return self._copy(value)
         if _is_graph(value):
             return copy.copy(value).apply(self._placed)
         if type(value) in (tuple, list):
