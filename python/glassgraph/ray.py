@@ -105,7 +105,8 @@ def embed(
         _check_free(output)
         (work / "result").rename(output)
     finally:
-        shutil.rmtree(work, ignore_errors=True)
+        # Under another name, workers that are still running can add nothing to it.
+        shutil.rmtree(work.rename(f"{work}.partial"), ignore_errors=True)
     if unseen := sorted({column for own in done.values() for column in own["unseen"]}):
         message = f"Some values of {', '.join(unseen)} were not seen in training."
         warnings.warn(message, UnseenWarning, stacklevel=2)

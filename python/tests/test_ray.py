@@ -120,6 +120,9 @@ def test_shards_give_what_one_process_does_though_a_worker_dies(ray, model, smil
     assert table["id"].to_pylist() == [
         f"m{at}_{row}" if at % 2 else str(row) for at in range(6) for row in range(len(parts[at]))
     ]
+    (tmp_path / "in/0.sdf").write_text("no molecule")
+    with pytest.raises(InputError, match="0.sdf"):
+        glassgraph.ray.embed(model, tmp_path / "in", tmp_path / "failed")
     assert sorted(own.name for own in tmp_path.iterdir()) == ["in", "out"]
     with pytest.raises(FileExistsError):
         glassgraph.ray.embed(model, tmp_path / "in", tmp_path / "in")
