@@ -1,24 +1,33 @@
+use std::collections::BTreeMap;
+
 use burn::module::{Module, ModuleMapper, Param};
-use burn::optim::decay::WeightDecayConfig;
-use burn::optim::{AdamConfig, GradientsParams, ModuleOptimizer};
-use burn::tensor::{Bytes, Gradients, Tensor};
-use glassgraph_nn::to_vec;
+use burn::optim::GradientsParams;
+use burn::tensor::{Device, Gradients, Tensor};
+use glassgraph_nn::{AdamStep, matrix, to_vec};
+use serde::{Deserialize, Serialize};
 
-use crate::{Result, store};
+use crate::Result;
+use crate::store::{self, Arrays};
 
-/// Adam as PyTorch sets it up, with the decay added to the gradient.
+const KIND: &str = "optimiser";
+
+/// Adam. Burn's own takes a dozen passes over each weight, and opens its state on a GPU if the build
+/// supports one, whether or not there is one.
 pub(crate) struct Optimizer {
-    adam: ModuleOptimizer,
     learning_rate: f64,
+    weight_decay: f32,
+    /// For each parameter's id, the steps that it has taken and its two running means.
+    states: BTreeMap<u64, (u32, [Tensor<2>; 2])>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    steps: Vec<(u64, u32)>,
 }
 
 impl Optimizer {
     pub(crate) fn new(learning_rate: f64, weight_decay: f32) -> Self {
-        let decay = Some(WeightDecayConfig::new(weight_decay));
-        Self {
-            adam: AdamConfig::new().with_epsilon(1e-8).with_weight_decay(decay).init(),
-            learning_rate,
-        }
+        Self { learning_rate, weight_decay, states: BTreeMap::new() }
     }
 
     /// One step down the gradient of `loss`.
@@ -34,16 +43,54 @@ impl Optimizer {
         loss: &Tensor<D>,
     ) {
         let gradients = GradientsParams::from_grads(loss.backward(), model);
-        *model = self.adam.step(rate, model.clone(), gradients);
+        *model = model.clone().map(&mut Descent { optimizer: self, gradients, rate });
     }
 
     pub(crate) fn state(&self) -> Vec<u8> {
-        self.adam.into_bytes().expect("an optimiser's state is plain data").to_vec()
+        let (mut arrays, mut steps) = (Arrays::default(), Vec::new());
+        for (&id, (number, means)) in &self.states {
+            arrays.insert_rows(&id.to_string(), &means.clone().map(to_vec));
+            steps.push((id, *number));
+        }
+        store::save(KIND, &Header { steps }, arrays)
     }
 
     pub(crate) fn with_state(self, state: Vec<u8>) -> Result<Self> {
-        let adam = self.adam.from_bytes(Bytes::from_bytes_vec(state)).map_err(store::damaged)?;
-        Ok(Self { adam, ..self })
+        let (Header { steps }, arrays) = store::open(KIND, &state)?;
+        let row = |values: Vec<f32>| matrix(values.clone(), [1, values.len()], &Device::flex());
+        let state = |(id, number): (u64, u32)| {
+            let means: [_; 2] = arrays.rows(&id.to_string())?.try_into().ok()?;
+            Some((id, (number, means.map(row))))
+        };
+        let states = steps.into_iter().map(state).collect::<Option<_>>();
+        Ok(Self {
+            states: states.ok_or_else(|| store::damaged("Adam's means are missing"))?,
+            ..self
+        })
+    }
+}
+
+struct Descent<'a> {
+    optimizer: &'a mut Optimizer,
+    gradients: GradientsParams,
+    rate: f64,
+}
+
+impl ModuleMapper for Descent<'_> {
+    fn map_float<const D: usize>(&mut self, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
+        let Some(gradient) = self.gradients.remove::<D>(param.id) else { return param };
+        let (shape, Optimizer { states, weight_decay, .. }) = (param.dims(), &mut *self.optimizer);
+        let [weight, gradient] =
+            [param.val(), gradient].map(|tensor| tensor.without_autodiff().reshape([1, -1]));
+        let (taken, means) = match states.remove(&param.id.val()) {
+            Some((taken, means)) => (taken, means.map(|mean| mean.to_device(&weight.device()))),
+            None => (0, [weight.zeros_like(), weight.zeros_like()]),
+        };
+        let (number, rate, decay) = (taken + 1, self.rate, *weight_decay);
+        let [weight, mean, square] =
+            AdamStep { weight, gradient, means, number, rate, decay }.apply();
+        states.insert(param.id.val(), (number, [mean, square]));
+        Param::initialized(param.id, weight.reshape(shape).autodiff().require_grad())
     }
 }
 
@@ -55,21 +102,16 @@ impl Direction {
         Self(GradientsParams::from_grads(gradients, model))
     }
 
-    /// A trainable copy of `model`, moved by `factor` times this.
-    pub(crate) fn follow<M: Module>(&self, model: &M, factor: f32) -> M {
-        self.combine(model, |weight, along| weight + along * factor)
-    }
-
-    pub(crate) fn length(&self, model: &impl Module) -> f32 {
-        let mut squares = 0.0;
+    pub(crate) fn length(&self, model: &impl Module) -> Tensor<1> {
+        let mut parts = Vec::new();
         self.combine(model, |weight, along| {
-            squares += to_vec(along).into_iter().map(|value| f64::from(value).powi(2)).sum::<f64>();
+            parts.push(along);
             weight
         });
-        squares.sqrt() as f32
+        Tensor::cat(parts, 0).square().sum().sqrt()
     }
 
-    /// A copy of `model` with each weight replaced by a function of it and of its part of this.
+    /// A trainable copy of `model` with each weight replaced by a function of it and of its part of this.
     pub(crate) fn combine<M: Module>(
         &self,
         model: &M,

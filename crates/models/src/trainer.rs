@@ -178,18 +178,17 @@ impl<'a> Trainer<'a> {
             matrix(rows, [items.len(), EIGENVALUES], &batch.device)
         });
         let (level, noise) = (description.level, noise.branch(1 + number as u64));
-        let (batch, losses) = (&*batch, Losses::default());
         let mut step = Step {
             settings,
             level,
-            batch,
+            batch: &batch,
             items,
             spectra,
             feature_priors,
             epoch,
             noise,
             optimizer,
-            losses,
+            terms: Vec::new(),
         };
         let learn = || match (network, classes) {
             (Network::Affinity(network), _) => {
@@ -198,15 +197,15 @@ impl<'a> Trainer<'a> {
             (Network::Gated(network), None) => ingenious::step(network, &mut step),
             (Network::Gated(network), Some(classes)) => gsat::step(network, classes, &mut step),
             // A graph that is left over has no others to be told from.
-            (Network::Augmented(_), _) if items.len() < 2 => Ok(()),
+            (Network::Augmented(_), _) if items.len() < 2 => {}
             (Network::Augmented(network), _) => match settings.method {
                 Method::Mega => mega::step(network, &mut step),
                 _ => adgcl::step(network, &mut step),
             },
         };
         let gather_next = || plan.get(number + 1).map(|items| source.batch(items));
-        let (outcome, ready) = rayon::join(learn, gather_next);
-        let losses = outcome.map(|()| step.losses)?;
+        let ((), ready) = rayon::join(learn, gather_next);
+        let losses = step.losses()?;
 
         self.ready = ready;
         self.position.steps.push(losses.clone());

@@ -2,6 +2,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::Segments;
+use crate::portable::Groupings;
 
 /// A block of rows is closed once it has this many rows and links.
 const BLOCK_WORK: usize = 1536;
@@ -36,6 +37,7 @@ pub struct Adjacency {
     by_target: Grouped,
     by_source: OnceLock<Grouped>,
     kind_slots: OnceLock<KindSlots>,
+    groupings: Groupings,
 }
 
 impl Adjacency {
@@ -47,6 +49,7 @@ impl Adjacency {
             by_target: Grouped::new(targets, links.iter().copied()),
             by_source: OnceLock::new(),
             kind_slots: OnceLock::new(),
+            groupings: Groupings::default(),
         }
     }
 
@@ -102,6 +105,10 @@ impl Adjacency {
             let flip = |link: Link| Link { source: link.target, target: link.source, ..link };
             Grouped::new(self.sources, self.links().map(flip))
         })
+    }
+
+    pub(crate) fn groupings(&self) -> &Groupings {
+        &self.groupings
     }
 
     pub(crate) fn kind_slots(&self) -> &KindSlots {

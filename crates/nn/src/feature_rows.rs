@@ -38,6 +38,8 @@ impl FeatureRows {
             })
         };
         let place = |entry: Link| [entry.target as usize, entry.source as usize];
+        // A GPU has no kernel for bits.
+        let is_cpu = device.clone().without_autodiff() == Device::flex();
         if width > NARROW {
             let tally = |(stored, ones), row| {
                 let values = match features {
@@ -49,7 +51,7 @@ impl FeatureRows {
             };
             let (stored, ones) = rows.clone().fold((0, 0), tally);
             let density = stored as f64 / (count * width) as f64;
-            if ones == stored && density >= BITS_DENSITY {
+            if ones == stored && density >= BITS_DENSITY && is_cpu {
                 return Self::Binary(Arc::new(Bits::new(shape, entries().map(place))));
             }
             if density < DENSE_DENSITY {

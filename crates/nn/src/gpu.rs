@@ -2,6 +2,12 @@
 
 use burn::tensor::Device;
 
+/// The back end of every tensor that is not on the CPU. Without the feature there is no such tensor.
+#[cfg(feature = "gpu")]
+pub(crate) type Backend = burn::backend::Wgpu;
+#[cfg(not(feature = "gpu"))]
+pub(crate) type Backend = burn::backend::Flex;
+
 /// A GPU that is ready for work.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Gpu {

@@ -3,7 +3,8 @@
 //! A [`Batch`] holds graphs as tensors and an [`Adjacency`]. Layers ([`Linear`], [`Gin`],
 //! [`BatchNorm`]) compute with [`Aggregate`], [`Dense`], [`Normalize`] and [`BitProduct`], and
 //! losses with [`LogPartition`] and [`CrossEntropy`]. Each of those has a fused CPU kernel, and a
-//! `composed` form of stock operations that defines it. All randomness comes from [`Noise`], and
+//! `composed` form of stock operations that defines it. On a GPU, those whose composed form would
+//! keep far more memory than the kernel run a `portable` form. All randomness comes from [`Noise`], and
 //! all sums run in a fixed order, so results do not depend on the number of threads.
 //!
 //! ```
@@ -22,9 +23,11 @@ mod batch;
 mod cpu;
 mod feature_rows;
 mod gpu;
+mod kernel;
 mod layers;
 mod noise;
 mod ops;
+mod portable;
 mod segments;
 mod source;
 mod tensors;
@@ -36,9 +39,9 @@ pub use gpu::Gpu;
 pub use layers::{BatchNorm, Gin, GinInput, Init, Kinks, Linear, Pass, View};
 pub use noise::Noise;
 pub use ops::{
-    Activation, Aggregate, BitProduct, Bits, CrossEntropy, Dense, Detect, LogPartition, Moments,
-    Norm, Normalize, Target, unit,
+    Activation, AdamStep, Aggregate, BitProduct, Bits, CrossEntropy, Dense, Detect, LogPartition,
+    Moments, Norm, Normalize, Target, unit,
 };
 pub use segments::Segments;
 pub use source::{BatchLimits, BatchSource, ShuffledGraphs, WholeNetwork};
-pub use tensors::{column, indices, matrix, to_vec};
+pub use tensors::{column, indices, matrix, pick, to_vec};

@@ -1,3 +1,8 @@
+use burn::tensor::{DType, Device, Int, Tensor, TensorData};
+
+/// The multipliers of [`Noise::bits`].
+const MIX: [u32; 3] = [0x9E37_79B1, 0x21F0_AAAD, 0x735A_2D97];
+
 /// A stream of random numbers, each a hash of the stream's key and its own position.
 ///
 /// Any thread can compute any part, so dropout needs no stored mask and no shared generator.
@@ -30,9 +35,23 @@ impl Noise {
     /// 32 random bits, from 32-bit arithmetic so that loops over `position` vectorise.
     #[inline(always)]
     pub(crate) fn bits(self, position: u32) -> u32 {
-        let mut bits = position.wrapping_mul(0x9E37_79B1).wrapping_add(self.0 as u32);
-        bits = (bits ^ (bits >> 16)).wrapping_mul(0x21F0_AAAD) ^ (self.0 >> 32) as u32;
-        (bits ^ (bits >> 15)).wrapping_mul(0x735A_2D97)
+        let mut bits = position.wrapping_mul(MIX[0]).wrapping_add(self.0 as u32);
+        bits = (bits ^ (bits >> 16)).wrapping_mul(MIX[1]) ^ (self.0 >> 32) as u32;
+        (bits ^ (bits >> 15)).wrapping_mul(MIX[2])
+    }
+
+    /// [`Noise::bits`] at each position of a matrix, worked out on `device`.
+    pub(crate) fn bits_on(self, [rows, width]: [usize; 2], device: &Device) -> Tensor<2, Int> {
+        let steps = |shape: [usize; 2], step: usize, start: u32| {
+            let value = |at| ((at * step) as u32).wrapping_mul(MIX[0]).wrapping_add(start);
+            let values: Vec<u32> = (0..shape[0] * shape[1]).map(value).collect();
+            Tensor::<2, Int>::from_data(TensorData::new(values, shape), (device, DType::U32))
+        };
+        let mix = |bits: Tensor<2, Int>, shift: u32, factor: u32| {
+            bits.clone().bitwise_xor(bits.bitwise_right_shift_scalar(shift)).mul_scalar(factor)
+        };
+        let bits = steps([rows, 1], width, 0) + steps([1, width], 1, self.0 as u32);
+        mix(mix(bits, 16, MIX[1]).bitwise_xor_scalar((self.0 >> 32) as u32), 15, MIX[2])
     }
 
     /// Uniform numbers strictly between 0 and 1.

@@ -1,6 +1,10 @@
 //! Between plain vectors and tensors.
 
+use std::sync::Arc;
+
 use burn::tensor::{Device, Int, Tensor, TensorData};
+
+use crate::{Adjacency, Aggregate, Link, cpu};
 
 /// A tensor of `values`, given row after row.
 pub fn matrix(values: Vec<f32>, shape: [usize; 2], device: &Device) -> Tensor<2> {
@@ -18,6 +22,16 @@ pub fn indices(rows: impl IntoIterator<Item = u32>, device: &Device) -> Tensor<1
     let rows: Vec<i64> = rows.into_iter().map(i64::from).collect();
     let count = rows.len();
     Tensor::from_data(TensorData::new(rows, [count]), device)
+}
+
+/// These `rows` of `x`. On a GPU, the gradient of [`Tensor::select`] would take one row at a time.
+pub fn pick(x: Tensor<2>, rows: impl IntoIterator<Item = u32>) -> Tensor<2> {
+    if cpu::is_cpu(&x) {
+        let rows = indices(rows, &x.device());
+        return x.select(0, rows);
+    }
+    let links: Vec<Link> = rows.into_iter().zip(0..).map(|(row, to)| Link::new(row, to)).collect();
+    Aggregate::new(&Arc::new(Adjacency::new(x.dims()[0], links.len(), &links)), x).apply()
 }
 
 /// A tensor's values, row after row.

@@ -72,7 +72,7 @@ impl Network {
             Some(layer.forward(graph, h, pass.relu_dropout(self.dropout), pass))
         });
         let h = last.forward(graph, h, Activation::Relu, pass);
-        (h.clone(), self.head.on(pass.relu_dropout(self.dropout).composed(h)).apply())
+        (h.clone(), self.head.on(pass.relu_dropout(self.dropout).apply(h)).apply())
     }
 
     /// The logits, from the output `h` of hidden layer number `layer`.

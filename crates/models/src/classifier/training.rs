@@ -103,14 +103,15 @@ impl<'a> ClassifierTrainer<'a> {
             }
         };
         self.epochs += 1;
-        let value = f64::from(to_vec(loss.clone())[0]);
+        self.optimizer.descend(&mut self.network, &loss);
+        // Read last, since it waits for a GPU.
+        let value = f64::from(to_vec(loss)[0]);
         if !value.is_finite() {
             let (epoch, depth) = (self.epochs, self.blueprint.depth);
             return Err(Error::NotFinite(format!(
                 "in epoch {epoch} at depth {depth}, the classification loss"
             )));
         }
-        self.optimizer.descend(&mut self.network, &loss);
         Ok(value)
     }
 

@@ -5,10 +5,9 @@ use burn::module::Module;
 use glassgraph_nn::{Kinks, Pass};
 
 use super::{Step, Term, losses};
-use crate::Result;
 use crate::networks::Augmented;
 
-pub(crate) fn step(network: &mut Augmented, step: &mut Step) -> Result<()> {
+pub(crate) fn step(network: &mut Augmented, step: &mut Step) {
     let (batch, pass) = (step.batch, &mut Pass::Training(step.noise));
     if let Some(gates) = network.augmenter.gates(batch, pass) {
         let frozen = network.learner.valid();
@@ -18,18 +17,18 @@ pub(crate) fn step(network: &mut Augmented, step: &mut Step) -> Result<()> {
             (Term::Adversarial, Some(losses::recognition(views, step.settings.loss.temperature))),
             (Term::Dropped, Some(losses::dropped(gates, batch))),
         ];
-        let total = step.record(terms)?.expect("there are terms");
+        let total = step.record(terms).expect("there are terms");
         let rate = step.settings.augmenter.learning_rate;
         step.optimizer.descend_at(rate, &mut network.augmenter, &total);
     }
-    teach(network, step, pass)
+    teach(network, step, pass);
 }
 
 /// The learner's half of a step, here and in MEGA: it contrasts each graph with a view that the
 /// frozen augmenter has sampled.
-pub(super) fn teach(network: &mut Augmented, step: &mut Step, pass: &mut Pass) -> Result<()> {
+pub(super) fn teach(network: &mut Augmented, step: &mut Step, pass: &mut Pass) {
     let gates = network.augmenter.sample_frozen(step.batch, pass);
     let views = network.learner.views(step.batch, gates, pass, &mut Kinks::Free);
     let contrast = losses::recognition(views, step.settings.loss.temperature);
-    step.minimise(&mut network.learner, vec![(Term::Contrast, Some(contrast))])
+    step.minimise(&mut network.learner, vec![(Term::Contrast, Some(contrast))]);
 }

@@ -4,17 +4,16 @@ use burn::tensor::activation::log_sigmoid;
 use glassgraph_nn::column;
 
 use super::{Step, Term};
-use crate::Result;
 use crate::affinity::Critic;
 
 /// Noise-contrastive estimation. The items are sources, then their targets, then decoys.
 ///
 /// A decoy pair counts for more the commoner its nodes' kinds are. At its best the critic then
 /// gives `log p(u, v) / p(u)p(v) − rarity · log commonness(u) commonness(v)`, plus a constant.
-pub(crate) fn step(critic: &mut Critic, commonness: &[f32], step: &mut Step) -> Result<()> {
+pub(crate) fn step(critic: &mut Critic, commonness: &[f32], step: &mut Step) {
     let (pairs, settings) = (step.items.len() / 3, step.settings);
     if pairs == 0 {
-        return step.record(vec![(Term::Affinity, None)]).map(drop);
+        return step.minimise(critic, vec![(Term::Affinity, None)]);
     }
     let [sources, targets] = critic.roles(step.batch);
     let [linked, decoys] = [pairs, 2 * pairs].map(|first| {
@@ -31,7 +30,6 @@ pub(crate) fn step(critic: &mut Critic, commonness: &[f32], step: &mut Step) -> 
 
     // The rate falls to 0 over the second half, so that seeds end up in agreement.
     let left = 2.0 * (1.0 - (step.epoch as f64 + 0.5) / settings.epochs as f64);
-    let total = step.record(vec![(Term::Affinity, Some(loss))])?.expect("there is a term");
+    let total = step.record(vec![(Term::Affinity, Some(loss))]).expect("there is a term");
     step.optimizer.descend_at(settings.learning_rate * left.min(1.0), critic, &total);
-    Ok(())
 }

@@ -3,11 +3,10 @@
 use glassgraph_nn::{CrossEntropy, Pass, Target, View};
 
 use super::{Step, Term};
-use crate::Result;
 use crate::networks::Gated;
 
 /// `classes` has the class of each item that is trained on, under that item's number.
-pub(crate) fn step(network: &mut Gated, classes: &[u32], step: &mut Step) -> Result<()> {
+pub(crate) fn step(network: &mut Gated, classes: &[u32], step: &mut Step) {
     let (batch, pass) = (step.batch, &mut Pass::Training(step.noise));
     let look = network.look(batch, pass);
     let gates = network.gates(&look, batch, pass);
@@ -18,5 +17,5 @@ pub(crate) fn step(network: &mut Gated, classes: &[u32], step: &mut Step) -> Res
     let targets = step.items.iter().map(|&item| Target { class: classes[item], weight }).collect();
     let mut terms = vec![(Term::Label, Some(CrossEntropy { logits, targets }.apply().sum()))];
     terms.extend(step.regularisers(network, &look, gates, || step.vectors(look.raw.clone())));
-    step.minimise(network, terms)
+    step.minimise(network, terms);
 }

@@ -4,11 +4,10 @@
 use glassgraph_nn::{Pass, View};
 
 use super::{Step, Term, losses};
-use crate::Result;
 use crate::networks::{Gated, Look};
 
 /// Minimises equation 7. A term that is turned off is not computed.
-pub(crate) fn step(network: &mut Gated, step: &mut Step) -> Result<()> {
+pub(crate) fn step(network: &mut Gated, step: &mut Step) {
     let (batch, on, pass) = (step.batch, &step.settings.loss, &mut Pass::Training(step.noise));
     let embed = |look: &Look, gates, view, pass: &mut Pass| {
         step.vectors(network.encoder.forward(&look.input, gates, view, pass))
@@ -31,5 +30,5 @@ pub(crate) fn step(network: &mut Gated, step: &mut Step) -> Result<()> {
     });
     let mut terms = vec![(Term::Contrast, contrast), (Term::Negative, negative)];
     terms.extend(step.regularisers(network, &look, gates, || first));
-    step.minimise(network, terms)
+    step.minimise(network, terms);
 }

@@ -6,21 +6,19 @@ use burn::tensor::Tensor;
 use glassgraph_nn::{Kinks, Pass};
 
 use super::{Step, Term, adgcl, losses};
-use crate::Result;
 use crate::networks::{Augmented, Learner};
 use crate::optimizer::Direction;
 
 /// How far the weights move in a finite difference: well above rounding, and well below curvature.
 const NUDGE: f32 = 2e-4;
 
-pub(crate) fn step(network: &mut Augmented, step: &mut Step) -> Result<()> {
+pub(crate) fn step(network: &mut Augmented, step: &mut Step) {
     let pass = &mut Pass::Training(step.noise);
-    adgcl::teach(network, step, pass)?;
-    if let Some(surrogate) = meta_surrogate(network, step, pass)? {
+    adgcl::teach(network, step, pass);
+    if let Some(surrogate) = meta_surrogate(network, step, pass) {
         let rate = step.settings.augmenter.learning_rate;
         step.optimizer.descend_at(rate, &mut network.augmenter, &surrogate);
     }
-    Ok(())
 }
 
 /// A quantity whose gradient in the augmenter's weights is that of the meta loss.
@@ -31,9 +29,9 @@ pub(super) fn meta_surrogate(
     Augmented { learner, augmenter }: &Augmented,
     step: &mut Step,
     pass: &mut Pass,
-) -> Result<Option<Tensor<1>>> {
+) -> Option<Tensor<1>> {
     let (batch, settings) = (step.batch, step.settings);
-    let Some(gates) = augmenter.gates(batch, pass) else { return Ok(None) };
+    let gates = augmenter.gates(batch, pass)?;
     let dropped = losses::dropped(gates.clone(), batch).clamp_min(1e-6).unsqueeze();
     let gates = gates * settings.augmenter.gate_scale / dropped;
     let constant = gates.clone().without_autodiff();
@@ -47,7 +45,8 @@ pub(super) fn meta_surrogate(
 
     let (mut kinks, rate) = (Kinks::recording(), settings.augmenter.look_ahead);
     let (here, gradients) = lesson(learner, &mut kinks);
-    let ahead = Direction::new(gradients, learner).follow(learner, -rate);
+    let ahead =
+        Direction::new(gradients, learner).combine(learner, |weight, along| weight - along * rate);
 
     let pass = &mut Pass::Unnormalised(pass.noise().expect("this is training"));
     let views = ahead.views(batch, Some(constant.clone()), pass, &mut Kinks::Free);
@@ -55,10 +54,11 @@ pub(super) fn meta_surrogate(
         (Term::Instance, Some(losses::instance(views.clone()))),
         (Term::Redundancy, Some(losses::redundancy(views))),
     ];
-    let meta = step.record(terms)?.expect("there are terms");
+    let meta = step.record(terms).expect("there are terms");
     let along = Direction::new(meta.backward(), &ahead);
 
-    let distance = NUDGE / along.length(learner).max(1e-20);
-    let (there, _) = lesson(&along.follow(learner, distance).valid(), &mut kinks.replaying());
-    Ok(Some((gates * ((there - here) * (-rate / distance))).sum()))
+    let distance: Tensor<1> = NUDGE / along.length(learner).clamp_min(1e-20);
+    let nudged = along.combine(learner, |weight, along| weight + along * distance.clone());
+    let (there, _) = lesson(&nudged.valid(), &mut kinks.replaying());
+    Some((gates * ((there - here) * -rate / distance.unsqueeze())).sum())
 }

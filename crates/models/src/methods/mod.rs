@@ -11,7 +11,7 @@ mod terms;
 use burn::module::Module;
 use burn::tensor::Tensor;
 use glassgraph_data::Level;
-use glassgraph_nn::{Batch, Noise, indices, to_vec};
+use glassgraph_nn::{Batch, Noise, pick, to_vec};
 
 pub use terms::{Losses, Term};
 
@@ -34,11 +34,11 @@ pub(crate) struct Step<'a> {
     pub(crate) noise: Noise,
     pub(crate) optimizer: &'a mut Optimizer,
     /// The terms that the step has computed so far.
-    pub(crate) losses: Losses,
+    pub(crate) terms: Terms,
 }
 
 /// Unweighted terms; `None` for one that is turned off or undefined.
-type Terms = Vec<(Term, Option<Tensor<1>>)>;
+pub(crate) type Terms = Vec<(Term, Option<Tensor<1>>)>;
 
 impl Step<'_> {
     /// A row per item, from a row per node.
@@ -46,32 +46,41 @@ impl Step<'_> {
         let nodes = self.items.iter().map(|&node| node as u32);
         match self.level {
             Level::Graph => self.batch.pool(h),
-            Level::Node => h.select(0, indices(nodes, &self.batch.device)),
+            Level::Node => pick(h, nodes),
         }
     }
 
-    /// Notes the terms, which must be finite, and returns their weighted sum if there are any.
-    fn record(&mut self, terms: Terms) -> Result<Option<Tensor<1>>> {
-        for (term, loss) in &terms {
-            let value = loss.clone().map(|loss| f64::from(to_vec(loss)[0]));
+    /// Notes the terms, and returns their weighted sum if there are any.
+    fn record(&mut self, terms: Terms) -> Option<Tensor<1>> {
+        let value = |loss: &Option<Tensor<1>>| loss.clone().map(Tensor::without_autodiff);
+        self.terms.extend(terms.iter().map(|(term, loss)| (*term, value(loss))));
+        let weighted = |(term, loss): (Term, Option<Tensor<1>>)| {
+            Some(loss? * term.weight(&self.settings.loss))
+        };
+        terms.into_iter().filter_map(weighted).reduce(Tensor::add)
+    }
+
+    /// Moves `model` down the weighted sum of the terms.
+    fn minimise(&mut self, model: &mut impl Module, terms: Terms) {
+        if let Some(total) = self.record(terms) {
+            self.optimizer.descend(model, &total);
+        }
+    }
+
+    /// The values of the terms, which must be finite. This is a step's only wait for a GPU.
+    pub(crate) fn losses(self) -> Result<Losses> {
+        let defined: Vec<_> = self.terms.iter().filter_map(|(_, loss)| loss.clone()).collect();
+        let values = if defined.is_empty() { vec![] } else { to_vec(Tensor::cat(defined, 0)) };
+        let (mut values, mut losses) = (values.into_iter().map(f64::from), Losses::default());
+        for (term, loss) in self.terms {
+            let value = loss.and_then(|_| values.next());
             if value.is_some_and(|value| !value.is_finite()) {
                 let epoch = self.epoch + 1;
                 return Err(Error::NotFinite(format!("in epoch {epoch}, the {term} loss")));
             }
-            self.losses.0.insert(*term, value);
+            losses.0.insert(term, value);
         }
-        let weighted = |(term, loss): (Term, Option<Tensor<1>>)| {
-            Some(loss? * term.weight(&self.settings.loss))
-        };
-        Ok(terms.into_iter().filter_map(weighted).reduce(Tensor::add))
-    }
-
-    /// Moves `model` down the weighted sum of the terms.
-    fn minimise(&mut self, model: &mut impl Module, terms: Terms) -> Result<()> {
-        if let Some(total) = self.record(terms)? {
-            self.optimizer.descend(model, &total);
-        }
-        Ok(())
+        Ok(losses)
     }
 
     /// The terms that INGENIOUS and GSAT share. The watchman, if there is one, reads `watched`.

@@ -141,10 +141,10 @@ fn the_meta_gradient_is_the_exact_one() {
             epoch: 0,
             noise: Noise::new(1),
             optimizer: &mut Optimizer::new(0.0, 0.0),
-            losses: Losses::default(),
+            terms: Vec::new(),
         };
         let pass = &mut Pass::Training(step.noise);
-        let surrogate = mega::meta_surrogate(network, &mut step, pass).unwrap().unwrap();
+        let surrogate = mega::meta_surrogate(network, &mut step, pass).unwrap();
         let gradient = Direction::new(surrogate.backward(), &network.augmenter);
         let mut found = Arrays::of(&gradient.combine(&network.augmenter, |_, along| along));
 

@@ -6,7 +6,7 @@ use burn::tensor::activation::sigmoid;
 use glassgraph_data::Level;
 use glassgraph_nn::{
     Activation, Adjacency, Aggregate, Batch, BatchNorm, Dense, Init, Linear, Link, Moments, Norm,
-    Pass, Segments, View, indices, matrix,
+    Pass, Segments, View, matrix, pick,
 };
 
 use crate::{SelectorMode, SelectorSettings};
@@ -88,8 +88,8 @@ impl Selector {
         if self.scores_edges {
             return mean_of_orders(gates, batch);
         }
-        let at = |end: usize| indices(batch.ends.iter().map(|ends| ends[end]), &batch.device);
-        gates.clone().select(0, at(0)) * gates.select(0, at(1))
+        let at = |end: usize| pick(gates.clone(), batch.ends.iter().map(|ends| ends[end]));
+        at(0) * at(1)
     }
 }
 

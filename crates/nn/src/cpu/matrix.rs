@@ -4,6 +4,8 @@ use burn::backend::flex::FlexTensor;
 use burn::backend::{Flex, TensorMetadata};
 use burn::tensor::{Tensor, TensorData};
 
+use crate::kernel::Values;
+
 /// A contiguous two-dimensional CPU tensor. Clones share their values.
 #[derive(Clone, Debug)]
 pub(crate) struct Matrix {
@@ -12,24 +14,29 @@ pub(crate) struct Matrix {
     pub(crate) width: usize,
 }
 
+impl Values<Flex> for Matrix {
+    fn wrap(tensor: FlexTensor) -> Self {
+        let [rows, width] = tensor.shape().dims();
+        Self { tensor: tensor.to_contiguous(), rows, width }
+    }
+
+    fn unwrap(self) -> FlexTensor {
+        self.tensor
+    }
+}
+
 impl Matrix {
     pub(crate) fn new(values: Vec<f32>, rows: usize, width: usize) -> Self {
         Self { tensor: FlexTensor::from_data(TensorData::new(values, [rows, width])), rows, width }
     }
 
-    pub(crate) fn from_flex(tensor: FlexTensor) -> Self {
-        let [rows, width] = tensor.shape().dims();
-        Self { tensor: tensor.to_contiguous(), rows, width }
-    }
-
     /// The values of a CPU tensor, cut off from autodiff.
     pub(crate) fn from_tensor(tensor: Tensor<2>) -> Self {
-        let primitive = tensor.without_autodiff().try_into_primitive::<Flex>();
-        Self::from_flex(primitive.expect("kernels are given CPU tensors"))
+        Self::wrap(Values::<Flex>::unwrap(tensor))
     }
 
-    pub(crate) fn into_flex(self) -> FlexTensor {
-        self.tensor
+    pub(crate) fn into_tensor(self) -> Tensor<2> {
+        Tensor::from_primitive::<Flex>(self.tensor)
     }
 
     pub(crate) fn values(&self) -> &[f32] {

@@ -35,10 +35,13 @@ macro_rules! vectorized {
 /// Runs `$body` on each [`Strip`] of a matrix that is `$width` wide. A strip takes up to
 /// `$registers` of every 16 vector registers.
 macro_rules! for_strips {
-    ($width:expr, $registers:literal, |$strip:ident| $body:expr) => {
+    ($width:expr, 2, $($rest:tt)*) => { $crate::cpu::simd::for_strips!(@of $width, 2, [4 3 2 1], $($rest)*) };
+    ($width:expr, 4, $($rest:tt)*) => { $crate::cpu::simd::for_strips!(@of $width, 4, [8 4 3 2 1], $($rest)*) };
+    ($width:expr, 8, $($rest:tt)*) => { $crate::cpu::simd::for_strips!(@of $width, 8, [8 7 6 5 4 3 2 1], $($rest)*) };
+    (@of $width:expr, $registers:literal, [$($size:literal)*], |$strip:ident| $body:expr) => {
         $crate::cpu::simd::vectorized!(|simd| {
             let (width, mut column) = ($width, 0);
-            $crate::cpu::simd::for_strips!(@each simd, width, column, $registers, $strip, $body, 8 4 2 1);
+            $crate::cpu::simd::for_strips!(@each simd, width, column, $registers, $strip, $body, $($size)*);
             if column < width {
                 let $strip = $crate::cpu::simd::Strip::<_, 1, true>::new(simd, width, column);
                 $body;
@@ -61,17 +64,23 @@ pub(crate) use {for_strips, vectorized};
 pub(crate) const STREAMED_ROWS: usize = 24;
 
 /// Adjacent columns of a row-major matrix that fill `R` registers or, if `PARTIAL`, part of one.
+///
+/// Masked loads and stores are slow, so only a matrix that is narrower than a register has a partial
+/// strip. At any other ragged width, the last two registers share some columns. Both compute the
+/// same values there, so that no loop need know.
 #[derive(Clone, Copy)]
 pub(crate) struct Strip<S, const R: usize, const PARTIAL: bool> {
     simd: S,
     width: usize,
     column: usize,
+    /// The columns that are in both of the last two registers.
+    shared: usize,
 }
 
 impl<S: Simd, const R: usize, const PARTIAL: bool> Strip<S, R, PARTIAL> {
     #[inline(always)]
     pub(crate) fn new(simd: S, width: usize, column: usize) -> Self {
-        Self { simd, width, column }
+        Self { simd, width, column, shared: 0 }
     }
 
     /// The strip that starts at `column`, which is moved past it, if it fits.
@@ -82,18 +91,25 @@ impl<S: Simd, const R: usize, const PARTIAL: bool> Strip<S, R, PARTIAL> {
         column: &mut usize,
         registers: usize,
     ) -> Option<Self> {
-        let (start, end) = (*column, *column + R * S::F32_LANES);
+        let shared = if R > 1 { (width - *column).wrapping_neg() % S::F32_LANES } else { 0 };
+        let (start, end) = (*column, *column + R * S::F32_LANES - shared);
         if 16 * R > registers * S::REGISTER_COUNT || end > width {
             return None;
         }
         *column = end;
-        Some(Self::new(simd, width, start))
+        Some(Self { simd, width, column: start, shared })
     }
 
     #[inline(always)]
     fn span(self, row: usize) -> std::ops::Range<usize> {
         let start = row * self.width + self.column;
-        start..start + if PARTIAL { self.width - self.column } else { R * S::F32_LANES }
+        start..start + if PARTIAL { self.width - self.column } else { self.offset(R) }
+    }
+
+    /// Where a register starts within the strip.
+    #[inline(always)]
+    fn offset(self, register: usize) -> usize {
+        register * S::F32_LANES - if register + 1 >= R { self.shared } else { 0 }
     }
 
     #[inline(always)]
@@ -103,14 +119,16 @@ impl<S: Simd, const R: usize, const PARTIAL: bool> Strip<S, R, PARTIAL> {
 
     #[inline(always)]
     fn read(self, values: &[f32]) -> Vector<S, R> {
-        let parts = if PARTIAL {
-            [self.simd.partial_load_f32s(values); R]
-        } else {
-            assert_eq!(values.len(), R * S::F32_LANES);
-            // SAFETY: the lengths agree, and any bits make a vector.
-            unsafe { values.as_ptr().cast::<[S::f32s; R]>().read_unaligned() }
-        };
-        Vector { simd: self.simd, parts }
+        let mut vector = self.splat(0.0);
+        for (at, part) in vector.parts.iter_mut().enumerate() {
+            *part = if PARTIAL {
+                self.simd.partial_load_f32s(values)
+            } else {
+                // SAFETY: callers pass a whole span, and any bits make a vector.
+                unsafe { values.as_ptr().add(self.offset(at)).cast::<S::f32s>().read_unaligned() }
+            };
+        }
+        vector
     }
 
     /// This strip of one row. The unused lanes of a partial strip are zero.
@@ -147,14 +165,37 @@ impl<S: Simd, const R: usize, const PARTIAL: bool> Strip<S, R, PARTIAL> {
         if PARTIAL {
             self.simd.partial_store_f32s(values, vector.parts[0]);
         } else {
-            // SAFETY: the span is as long as the vector.
-            unsafe { values.as_mut_ptr().cast::<[S::f32s; R]>().write_unaligned(vector.parts) };
+            for (at, part) in vector.parts.into_iter().enumerate() {
+                // SAFETY: each register lies within the span.
+                unsafe {
+                    values
+                        .as_mut_ptr()
+                        .add(self.offset(at))
+                        .cast::<S::f32s>()
+                        .write_unaligned(part);
+                }
+            }
         }
     }
 
     #[inline(always)]
     pub(crate) fn add_to(self, values: &mut [f32], row: usize, vector: Vector<S, R>) {
         self.store(values, row, self.load(values, row) + vector);
+    }
+
+    /// The sum of the products, in which each column counts once.
+    #[inline(always)]
+    pub(crate) fn dot(self, left: Vector<S, R>, right: Vector<S, R>) -> f32 {
+        let mut sum = self.simd.splat_f32s(0.0);
+        for at in 0..R {
+            let mut left = left.parts[at];
+            if at + 2 == R && self.shared > 0 {
+                let own = self.simd.partial_load_f32s(&[1.0; 16][..S::F32_LANES - self.shared]);
+                left = self.simd.mul_f32s(left, own);
+            }
+            sum = self.simd.mul_add_e_f32s(left, right.parts[at], sum);
+        }
+        self.simd.reduce_sum_f32s(sum)
     }
 }
 
@@ -198,15 +239,6 @@ impl<S: Simd, const R: usize> Vector<S, R> {
     #[inline(always)]
     pub(crate) fn relu(self) -> Self {
         each_part!(self, |simd, at| simd.max_f32s(simd.splat_f32s(0.0), self.parts[at]))
-    }
-
-    #[inline(always)]
-    pub(crate) fn dot(self, other: Self) -> f32 {
-        let mut sum = self.simd.splat_f32s(0.0);
-        for at in 0..R {
-            sum = self.simd.mul_add_e_f32s(self.parts[at], other.parts[at], sum);
-        }
-        self.simd.reduce_sum_f32s(sum)
     }
 }
 

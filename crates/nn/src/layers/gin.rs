@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
-use burn::module::Module;
+use burn::module::{Module, Param};
 use burn::tensor::Tensor;
 
+use super::alike::Alike;
 use crate::{
     Activation, Adjacency, Aggregate, Batch, BatchNorm, Dense, FeatureRows, Init, Kinks, Linear,
     Norm, Normalize, Pass, View,
@@ -40,12 +41,51 @@ struct GinLayer {
 #[derive(Debug)]
 pub struct GinInput {
     adjacency: Arc<Adjacency>,
-    /// What the first layer sums.
-    first: Tensor<2>,
-    /// The first layer's inner weight times the projection, if `first` is not projected yet.
-    folded: Option<Tensor<2>>,
+    first: Summands,
     /// For each layer, a row per kind of arc.
     terms: Vec<Option<Tensor<2>>>,
+}
+
+/// What a layer sums. Its inner weight commutes with the sum, and goes where it costs least.
+#[derive(Clone, Debug)]
+enum Summands {
+    /// Rows, and the weight that their sums are multiplied by.
+    Plain(Tensor<2>, Box<Tensor<2>>),
+    /// Rows that have been multiplied.
+    Multiplied(Tensor<2>),
+    /// The table of an [`Alike`], multiplied, and its links.
+    Tabled(Tensor<2>, Arc<Adjacency>),
+}
+
+impl Summands {
+    /// Rows have more zeros than their sums, so they are multiplied unless `terms` stand between.
+    fn new(h: Tensor<2>, inner: &Linear, terms: &Option<Tensor<2>>) -> Self {
+        match terms {
+            Some(_) => Self::Plain(h, inner.weight.val().into()),
+            None => Self::Multiplied(inner.on(h).apply()),
+        }
+    }
+
+    /// The multiplied sums.
+    fn sum(
+        self,
+        arcs: &Arc<Adjacency>,
+        gates: Option<Tensor<2>>,
+        terms: Option<Tensor<2>>,
+    ) -> Tensor<2> {
+        match self {
+            Self::Plain(rows, weight) => {
+                let sums = Aggregate { gates, terms, ..Aggregate::new(arcs, rows) }.apply();
+                FeatureRows::Dense(sums.into()).times(*weight, None)
+            }
+            Self::Multiplied(rows) => Aggregate { gates, ..Aggregate::new(arcs, rows) }.apply(),
+            Self::Tabled(table, links) => {
+                let open = || Tensor::ones([1, 1], &table.device());
+                let gates = gates.map(|gates| Tensor::cat(vec![gates, open()], 0));
+                Aggregate { gates, ..Aggregate::new(&links, table) }.apply()
+            }
+        }
+    }
 }
 
 impl Gin {
@@ -94,30 +134,47 @@ impl Gin {
 
     /// Projects a batch's features.
     pub fn read(&self, batch: &Batch) -> GinInput {
-        self.read_features(batch, &batch.features)
+        let terms = self.terms(batch);
+        let first = self.tabled(batch, &terms[0]);
+        let first = first.unwrap_or_else(|| self.projected(&batch.features, &terms[0]));
+        GinInput { adjacency: batch.adjacency.clone(), first, terms }
     }
 
     /// Like [`Gin::read`], with these node features in place of the batch's.
     pub fn read_features(&self, batch: &Batch, features: &FeatureRows) -> GinInput {
+        let terms = self.terms(batch);
+        let first = self.projected(features, &terms[0]);
+        GinInput { adjacency: batch.adjacency.clone(), first, terms }
+    }
+
+    fn terms(&self, batch: &Batch) -> Vec<Option<Tensor<2>>> {
         let kinds = self.edges.as_ref().zip(batch.arc_kinds.as_ref());
         let kinds = kinds.map(|(linear, kinds)| linear.project(kinds));
         let terms = |layer: &GinLayer| Some(layer.edges.as_ref()?.on(kinds.clone()?).apply());
-        let (first, folded) = self.fold_projection(features).unzip();
-        let project = || match &self.nodes {
-            Some(nodes) => nodes.project(features),
-            None => features.times(self.layers[0].inner.weight.val(), None),
-        };
-        GinInput {
-            adjacency: batch.adjacency.clone(),
-            first: first.unwrap_or_else(project),
-            folded,
-            terms: self.layers.iter().map(terms).collect(),
+        self.layers.iter().map(terms).collect()
+    }
+
+    fn projected(&self, features: &FeatureRows, terms: &Option<Tensor<2>>) -> Summands {
+        let inner = &self.layers[0].inner;
+        match &self.nodes {
+            Some(nodes) => self
+                .fold_projection(features)
+                .unwrap_or_else(|| Summands::new(nodes.project(features), inner, terms)),
+            None => Summands::Multiplied(features.times(inner.weight.val(), None)),
         }
+    }
+
+    /// A table rounds differently and depends on the whole batch, so only training uses one.
+    fn tabled(&self, batch: &Batch, terms: &Option<Tensor<2>>) -> Option<Summands> {
+        let nodes = self.nodes.as_ref().filter(|nodes| nodes.weight.val().is_require_grad())?;
+        let alike = Alike::find(batch, [nodes.weight.dims()[0], terms.as_ref()?.dims()[0]])?;
+        let table = alike.table(nodes.project(&alike.nodes), terms.clone());
+        Some(Summands::Tabled(self.layers[0].inner.on(table).apply(), alike.sums))
     }
 
     /// Without edge features, all up to the first batch norm is linear. So a few features can be
     /// summed as they are, with a column of ones for the bias, and then multiplied just once.
-    fn fold_projection(&self, features: &FeatureRows) -> Option<(Tensor<2>, Tensor<2>)> {
+    fn fold_projection(&self, features: &FeatureRows) -> Option<Summands> {
         let (FeatureRows::Dense(x), Some(nodes), None) = (features, &self.nodes, &self.edges)
         else {
             return None;
@@ -131,9 +188,9 @@ impl Gin {
         }
         let shares = (nodes.bias.as_ref()?.val() / ones as f32).repeat_dim(0, ones);
         let projection = Tensor::cat(vec![nodes.weight.val(), shares], 0);
-        Some((
+        Some(Summands::Plain(
             Tensor::cat(vec![Tensor::clone(x), Tensor::ones([rows, ones], &device)], 1),
-            projection.matmul(inner),
+            projection.matmul(inner).into(),
         ))
     }
 
@@ -145,19 +202,20 @@ impl Gin {
         view: View,
         pass: &mut Pass,
     ) -> impl Iterator<Item = Tensor<2>> {
-        let (mut h, mut folded) = (input.first.clone(), input.folded.clone());
+        let mut h: Option<Tensor<2>> = None;
         self.layers.iter().zip(&input.terms).enumerate().map(move |(at, (layer, terms))| {
             if self.nodes.is_none() {
-                h = self.norm_last_layer(at, h.clone(), input, &gates, pass, &mut Kinks::Free);
-                return h.clone();
+                let next =
+                    self.norm_last_layer(at, h.take(), input, &gates, pass, &mut Kinks::Free);
+                return h.insert(next).clone();
             }
-            let messages = Aggregate::new(&input.adjacency, h.clone());
-            let sums = Aggregate { gates: gates.clone(), terms: terms.clone(), ..messages }.apply();
-            let weight = folded.take().unwrap_or_else(|| layer.inner.weight.val());
-            let inner = Dense { weight, ..layer.inner.on(sums) }.apply();
+            let summands = h
+                .take()
+                .map_or_else(|| input.first.clone(), |h| Summands::new(h, &layer.inner, terms));
+            let inner = summands.sum(&input.adjacency, gates.clone(), terms.clone());
             let norm = layer.norm.of(&inner, view, pass);
-            h = layer.outer.on(inner).after(norm).then(pass.relu_dropout(self.dropout)).apply();
-            h.clone()
+            let outer = layer.outer.on(inner).after(norm).then(pass.relu_dropout(self.dropout));
+            h.insert(outer.apply()).clone()
         })
     }
 
@@ -166,17 +224,20 @@ impl Gin {
     fn norm_last_layer(
         &self,
         at: usize,
-        h: Tensor<2>,
+        h: Option<Tensor<2>>,
         input: &GinInput,
         gates: &Option<Tensor<2>>,
         pass: &mut Pass,
         kinks: &mut Kinks,
     ) -> Tensor<2> {
         let layer = &self.layers[at];
-        let mut inner = layer.inner.on(h);
-        let (bias, gates) = (inner.bias.take(), gates.clone());
-        let messages =
-            Aggregate::new(&input.adjacency, if at == 0 { inner.x } else { inner.apply() });
+        let rows = match (h, &input.first) {
+            (Some(h), _) => Dense { bias: None, ..layer.inner.on(h) }.apply(),
+            (None, Summands::Multiplied(rows)) => rows.clone(),
+            _ => unreachable!("without a projection, features are multiplied at once"),
+        };
+        let (bias, gates) = (layer.inner.bias.as_ref().map(Param::val), gates.clone());
+        let messages = Aggregate::new(&input.adjacency, rows);
         let sums =
             kinks.relu(|activation| Aggregate { gates, bias, activation, ..messages }.apply());
         let x = layer.outer.on(sums).apply();
@@ -205,8 +266,8 @@ impl Gin {
             return self.forward(input, gates, View::Raw, pass);
         }
         assert!(self.nodes.is_none());
-        let layer = |h, at| self.norm_last_layer(at, h, input, &gates, pass, kinks);
-        (0..self.layers.len()).fold(input.first.clone(), layer)
+        let layer = |h, at| Some(self.norm_last_layer(at, h, input, &gates, pass, kinks));
+        (0..self.layers.len()).fold(None, layer).expect("an encoder has layers")
     }
 
     /// The last layer's output.

@@ -1,3 +1,4 @@
+mod alike;
 mod batch_norm;
 mod gin;
 mod init;

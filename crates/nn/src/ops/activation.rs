@@ -1,7 +1,10 @@
+use std::ops::Range;
+
 use burn::tensor::Tensor;
 use burn::tensor::activation::relu;
 
 use crate::cpu::simd::{for_strips, vectorized};
+use crate::cpu::{self, Kernel, Matrix, blocks};
 use crate::{Noise, matrix};
 
 /// What follows a sum.
@@ -16,7 +19,12 @@ pub enum Activation {
 }
 
 impl Activation {
-    /// This activation by itself, from stock operations.
+    /// This activation by itself.
+    pub fn apply(self, x: Tensor<2>) -> Tensor<2> {
+        if cpu::is_cpu(&x) { cpu::run(Alone(self), [Some(x)]) } else { self.portable(x) }
+    }
+
+    /// The same result from stock operations.
     pub fn composed(self, x: Tensor<2>) -> Tensor<2> {
         match self {
             Self::Identity => x,
@@ -61,6 +69,31 @@ impl Activation {
     }
 }
 
+#[derive(Debug)]
+struct Alone(Activation);
+
+impl Kernel<1> for Alone {
+    fn forward(&self, inputs: &[Option<Matrix>; 1]) -> Matrix {
+        let [Some(x)] = inputs else { unreachable!() };
+        let work = |rows: Range<usize>, out: &mut [f32]| {
+            out.copy_from_slice(x.slice(&rows));
+            self.0.forward(out, rows.start * x.width);
+        };
+        blocks::build(&blocks::even(x.rows), x.width, work, |(), ()| ()).0
+    }
+
+    fn backward(
+        &self,
+        _: &[Option<Matrix>; 1],
+        output: &Matrix,
+        mut gradient: Matrix,
+        _: [bool; 1],
+    ) -> [Option<Matrix>; 1] {
+        self.0.backward(gradient.values_mut(), output.values());
+        [Some(gradient)]
+    }
+}
+
 // These loops vectorise only as functions, whose arguments are known not to overlap, and only
 // without a branch.
 
@@ -86,5 +119,11 @@ fn zero_if(condition: bool, value: f32) -> f32 {
 
 #[inline(always)]
 fn is_dropped(noise: Noise, position: u32, rate: f32) -> bool {
-    noise.bits(position) < (f64::from(rate) * 4_294_967_296.0) as u32
+    noise.bits(position) < threshold(rate)
+}
+
+/// A value is dropped if its bits of noise are below this.
+#[inline(always)]
+pub(crate) fn threshold(rate: f32) -> u32 {
+    (f64::from(rate) * 4_294_967_296.0) as u32
 }

@@ -42,7 +42,7 @@ impl Aggregate {
     pub fn apply(self) -> Tensor<2> {
         assert_eq!(self.x.dims()[0], self.adjacency.sources());
         if !cpu::is_cpu(&self.x) {
-            return self.composed();
+            return self.portable();
         }
         let kernel = Fused { adjacency: self.adjacency, activation: self.activation };
         cpu::run(kernel, [Some(self.x), self.gates, self.terms, self.bias])

@@ -42,7 +42,7 @@ impl Dense {
     pub fn apply(self) -> Tensor<2> {
         assert_eq!(self.x.dims()[1], self.weight.dims()[0]);
         if !cpu::is_cpu(&self.x) {
-            return self.composed();
+            return self.portable();
         }
         let (norm, affine) = self.norm.map(Norm::fuse).unzip();
         let [scale, shift] = affine.unwrap_or_default();
@@ -116,6 +116,8 @@ impl Kernel<5> for Fused {
         let (width, weights) = (weight.width, weight.values().len());
         let x_width = if x_wanted || self.norm.is_some() { x.width } else { 0 };
         let transposed = if x_width > 0 { weight.transposed() } else { Vec::new() };
+        // Only a left factor's zeros are skipped, and after an activation the gradient has more.
+        let is_flipped = self.activation != Activation::Identity && x.width >= width;
         let work = |rows: Range<usize>, of_x: &mut [f32]| {
             // The weight's gradient, with the bias's as a last row.
             let mut of_parameters = vec![0.0; weights + width];
@@ -139,7 +141,11 @@ impl Kernel<5> for Fused {
                 let input = self.input(x, &tile, &mut scratch);
                 let ahead = [Ahead::of(x.slice(&tile)), next_mask];
                 if weight_wanted {
-                    Product::new(input, of_sum, width).fetching(ahead).add_transposed(of_weight);
+                    let product = match is_flipped {
+                        true => Product::new(of_sum, input, x.width),
+                        false => Product::new(input, of_sum, width),
+                    };
+                    product.fetching(ahead).add_transposed(of_weight);
                 }
                 if bias.is_some() {
                     add_rows(of_bias, of_sum);
@@ -158,6 +164,9 @@ impl Kernel<5> for Fused {
         let of_affine = self.norm.as_ref().map(|norm| norm.finish_backward(x, &mut of_x, sums));
         let [of_scale, of_shift] = of_affine.map_or([None, None], |affine| affine.map(Some));
         let of_bias = Matrix::new(of_weight.split_off(weights), 1, width);
+        if is_flipped {
+            of_weight = Matrix::new(of_weight, width, x.width).transposed();
+        }
         let of_weight = Matrix::new(of_weight, x.width, width);
         [Some(of_x), Some(of_weight), Some(of_bias), of_scale, of_shift]
     }

@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use burn::backend::Flex;
 use burn::tensor::Tensor;
 use burn::tensor::activation::relu;
 
@@ -60,8 +59,7 @@ impl Detect {
             }
         });
         vectorized!(|_| logarithms(&mut counts, 1.0));
-        let counts = Matrix::new(counts, self.segments.count(), width);
-        Tensor::from_primitive::<Flex>(counts.into_flex())
+        Matrix::new(counts, self.segments.count(), width).into_tensor()
     }
 
     /// The same result from stock operations.
@@ -77,7 +75,7 @@ fn units(x: &Matrix) -> Vec<f32> {
     let (mut values, mut squares) = (x.values().to_vec(), vec![LEAST_SQUARE; x.rows]);
     for_strips!(x.width, 8, |strip| for (row, square) in squares.iter_mut().enumerate() {
         let own = strip.load(&values, row);
-        *square += own.dot(own);
+        *square += strip.dot(own, own);
     });
     squares.iter_mut().for_each(|square| *square = square.sqrt().recip());
     for_strips!(x.width, 8, |strip| for (row, &scale) in squares.iter().enumerate() {

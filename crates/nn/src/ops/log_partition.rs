@@ -24,7 +24,7 @@ impl LogPartition {
     pub fn apply(self) -> Tensor<2> {
         assert!(self.temperature >= Self::LOWEST_TEMPERATURE);
         if !cpu::is_cpu(&self.units) {
-            return self.composed();
+            return self.portable();
         }
         cpu::run(Fused { sharpness: self.temperature.recip() }, [Some(self.units)])
     }

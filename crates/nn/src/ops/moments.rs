@@ -22,7 +22,7 @@ impl Moments {
     /// Measures `x`. The result is a constant; [`Norm`](crate::Norm) supplies its gradient.
     pub fn of(x: &Tensor<2>, segments: &Segments) -> Self {
         if !cpu::is_cpu(x) {
-            return Self::composed(x.clone().detach(), segments);
+            return Self::portable(x, segments);
         }
         let (device, x) = (x.device(), Matrix::from_tensor(x.clone()));
         let work = |rows, _: &mut [()]| {

@@ -6,7 +6,7 @@ use crate::cpu::simd::{STREAMED_ROWS, for_strips, vectorized};
 use crate::cpu::{Matrix, blocks};
 use crate::{Activation, Moments, Segments, indices};
 
-const EPSILON: f32 = 1e-5;
+pub(crate) const EPSILON: f32 = 1e-5;
 
 /// Batch or instance normalisation, which [`Dense`](crate::Dense) applies to its input:
 ///

@@ -106,7 +106,7 @@ impl<'a> Sums<'a> {
                 strip.prefetch(x, row + STREAMED_ROWS);
                 let message = strip.load(x, row);
                 for (&far, of_link) in far[links.clone()].iter().zip(&mut of_links[links]) {
-                    *of_link += message.dot(strip.load(values, far as usize));
+                    *of_link += strip.dot(message, strip.load(values, far as usize));
                 }
             }
         });
@@ -135,7 +135,7 @@ impl<'a> Sums<'a> {
                     let inner = strip.load(x, row) + strip.load(terms, kinds[link] as usize);
                     let passed = strip.load(values, far[link] as usize).where_positive(inner);
                     if let Some(of_link) = of_links.get_mut(link) {
-                        *of_link += passed.dot(inner);
+                        *of_link += strip.dot(passed, inner);
                     }
                     let of_inner = passed * strip.splat(factors[link]);
                     strip.add_to(of_slots, slots[link] as usize, of_inner);
