@@ -1,4 +1,4 @@
-//! Synthetic benchmarks with known explanations.
+//! Synthetic benchmarks: four with known explanations, and a network of any size.
 //!
 //! The same options give the same data on every platform.
 //!
@@ -11,7 +11,9 @@
 //! ```
 
 mod ba2motifs;
+mod communities;
 mod draft;
+mod npz;
 mod spmotif;
 mod trees;
 mod write;
@@ -23,7 +25,7 @@ pub use ba2motifs::ba2motifs;
 use crate::{Dataset, Error, Level, Result};
 
 /// The names that [`generate`] knows.
-pub const NAMES: [&str; 4] = ["ba2motifs", "spmotif", "tree-cycles", "tree-grid"];
+pub const NAMES: [&str; 5] = ["ba2motifs", "spmotif", "tree-cycles", "tree-grid", "communities"];
 
 /// A dataset of this many nodes takes about 4 GB.
 const MAX_NODES: usize = 50_000_000;
@@ -31,7 +33,7 @@ const MAX_NODES: usize = 50_000_000;
 /// What to generate.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct GenerateOptions {
-    /// The number of graphs, or of nodes for the two trees. By default, the published number.
+    /// The number of graphs, or of nodes in a network. By default, the published number.
     pub size: Option<usize>,
     /// Decides every random choice.
     pub seed: u64,
@@ -59,11 +61,13 @@ impl Generated {
         self.dataset
     }
 
-    /// Writes TU files into an existing folder and returns their paths. It replaces no file.
+    /// Writes TU files, or an `.npz` for `communities`, into an existing folder and returns their
+    /// paths. It replaces no file.
     ///
     /// [`read`](crate::read) takes the folder back to the same dataset.
     pub fn write(&self, folder: &Path) -> Result<Vec<PathBuf>> {
-        write::write(&self.dataset, self.name, folder)
+        let write = if self.name == "communities" { npz::write } else { write::write };
+        write(&self.dataset, self.name, folder)
     }
 }
 
@@ -82,7 +86,7 @@ pub fn generate(name: &str, options: &GenerateOptions) -> Result<Generated> {
         if (least..=most).contains(&size) {
             return Ok(size);
         }
-        let items = if nodes_each == 1 { Level::Node } else { Level::Graph }.plural();
+        let items = if NAMES[..2].contains(&name) { Level::Graph } else { Level::Node }.plural();
         Err(Error::Usage(format!("{name} can have {least} to {most} {items}, not {size}")))
     };
     let dataset = match name {
@@ -94,6 +98,8 @@ pub fn generate(name: &str, options: &GenerateOptions) -> Result<Generated> {
             }
             spmotif::spmotif(size(18_000, 3, 50)?, bias, options.published, options.seed)
         }
+        // Its features and edges make a node cost as much as ten of the others'.
+        "communities" => communities::communities(size(10_000, 30, 10)?, options.seed),
         _ => {
             let recipe = if name == "tree-cycles" { &trees::CYCLES } else { &trees::GRID };
             recipe.grow(size(recipe.nodes, 30, 1)?, options.seed)

@@ -64,16 +64,31 @@ fn writing_replaces_nothing() {
 /// A new version of the random generator would change everyone's data.
 #[test]
 fn a_seed_fixes_the_bytes() {
-    let digest = |seed| {
+    let digest = |names: &[&str], seed| {
         let mut hasher = blake3::Hasher::new();
-        for name in NAMES {
+        for name in names {
             let (_folder, files) = written(&generate(name, &sized(100, seed)).unwrap());
             files.iter().for_each(|file| _ = hasher.update(&std::fs::read(file).unwrap()));
         }
         hasher.finalize().to_hex()[..16].to_owned()
     };
-    assert_eq!(digest(7), "420e3ead43e6a06b");
-    assert_ne!(digest(7), digest(8));
+    assert_eq!(digest(&NAMES[..4], 7), "420e3ead43e6a06b");
+    assert_eq!(digest(&NAMES[4..], 7), "0be0b93b387d5f93");
+    assert!(NAMES.chunks(1).all(|name| digest(name, 7) != digest(name, 8)));
+}
+
+#[test]
+fn communities_have_ten_edges_a_node_a_hub_and_classes_that_keep_together() {
+    let dataset = made("communities", sized(20_000, 0));
+    let (edges, codes) = (dataset.graphs.edges(), &classes(&dataset).codes);
+    assert!(edges.len() == 200_000 && edges.is_sorted_by(|a, b| a < b));
+    let mut degrees = vec![0; 20_000];
+    edges.as_flattened().iter().for_each(|&node| degrees[node as usize] += 1);
+    degrees.sort_unstable();
+    assert!(degrees[19_999] >= 2000 && degrees[19_980] > 10 * degrees[10_000]);
+    let alike = edges.iter().filter(|[u, v]| codes[*u as usize] == codes[*v as usize]).count();
+    assert!((80_000..120_000).contains(&alike), "{alike}");
+    assert_eq!(dense(&dataset.node_columns[0].values).len(), 20_000 * 128);
 }
 
 #[test]

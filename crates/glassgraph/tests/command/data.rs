@@ -20,6 +20,8 @@ fn generated_data_reads_back() {
     sandbox.fail("data generate tree-grid --bias 0.5 -o other", 2, "only to spmotif");
     sandbox.run("data generate spmotif --published --size 30 -o grid --force");
     assert!(sandbox.run("data info grid").contains("30 graphs"));
+    sandbox.run("data generate communities --size 500 -o net");
+    assert_eq!(counts(&sandbox.run("data info net --json")), json!([1, 500, 5000, 128, 8]));
 }
 
 #[test]

@@ -187,5 +187,5 @@ fn is_whole_dataset(path: &Path) -> bool {
 
 fn is_paperwork(name: &str) -> bool {
     let name = name.to_lowercase();
-    ["readme", "license", "licence", "notice"].iter().any(|start| name.starts_with(start))
+    ["readme", "license", "licence", "notice", "run.json"].iter().any(|own| name.starts_with(own))
 }
