@@ -83,6 +83,15 @@ impl Predictions {
         Ok(Self { name: name.into(), classes, class_count: width.max(2), evidence: Some(evidence) })
     }
 
+    /// The largest of each row's two or more logits, and no ranking, which costs far more to score.
+    ///
+    /// # Errors
+    /// As [`Predictions::from_classes`].
+    pub fn likeliest(logits: Matrix) -> Result<Self> {
+        let rows = logits.values().chunks(logits.width());
+        Self::from_classes(rows.map(|row| arg_max(row) as u32).collect())
+    }
+
     /// These classes, which may come from a threshold, ranked by `logits`.
     ///
     /// # Errors

@@ -3,8 +3,12 @@
 use serde::Serialize;
 
 use crate::stats::linear::arg_max;
+use crate::stats::ranks::{key, radix_sort};
 use crate::stats::{mean, ratio};
 use crate::{Predictions, UNKNOWN};
+
+/// Fewer scores than this are sorted faster by comparing them.
+const FEWEST_FOR_RADIX: usize = 1000;
 
 /// How well some rows were classified.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -56,12 +60,13 @@ impl Scores {
         };
         let accuracy = ratio((0..classes).map(hits).sum(), rows.len() as f64)?;
         let commonest = arg_max(&sizes);
+        let actual: Vec<u32> = rows.iter().map(|&row| labels[row]).collect();
         let ranked: Vec<[f64; 2]> = (0..classes)
             .filter(|&class| class != commonest)
             .filter_map(|class| {
-                let truth: Vec<bool> =
-                    rows.iter().map(|&row| labels[row] as usize == class).collect();
-                let tied = tied_counts(&predictions.evidence(class, &rows)?, &truth)?;
+                let evidence = predictions.evidence(class, &rows)?;
+                let truth: Vec<bool> = actual.iter().map(|&own| own as usize == class).collect();
+                let tied = tied_counts(&evidence, &truth)?;
                 Some([precision_of(&tied)?, area_of(&tied)?])
             })
             .collect();
@@ -145,11 +150,22 @@ fn tied_counts(scores: &[f32], truth: &[bool]) -> Option<Vec<[f64; 2]>> {
     if scores.iter().any(|score| score.is_nan()) {
         return None;
     }
-    let mut items: Vec<(f32, bool)> = scores.iter().copied().zip(truth.iter().copied()).collect();
-    items.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-    let counts = items.chunk_by(|a, b| a.0 == b.0).map(|tied| {
-        let right = tied.iter().filter(|item| item.1).count();
+    // Adding 0 turns −0 into 0, with which it ties.
+    let item = |(score, &is_true): (&f32, &bool)| {
+        u64::from(!key((score + 0.0).to_bits().cast_signed())) << 32 | u64::from(is_true)
+    };
+    let (mut items, mut spare) = (Vec::from_iter(scores.iter().zip(truth).map(item)), Vec::new());
+    let sorted = if items.len() < FEWEST_FOR_RADIX {
+        items.sort_unstable();
+        &items
+    } else {
+        spare.resize(items.len(), 0);
+        radix_sort(&mut items, &mut spare)
+    };
+    let mut counts = Vec::with_capacity(sorted.len());
+    counts.extend(sorted.chunk_by(|a, b| a >> 32 == b >> 32).map(|tied| {
+        let right = tied.iter().filter(|&item| item & 1 == 1).count();
         [(tied.len() - right) as f64, right as f64]
-    });
-    Some(counts.collect())
+    }));
+    Some(counts)
 }

@@ -23,7 +23,8 @@ use crate::{
 /// The widest layer that can be analysed; the work grows with its square.
 const MOST_NEURONS: usize = 8192;
 
-/// How much of the analysis to do. Findings, scores and communities are the same either way.
+/// How much of the analysis to do. Findings, scores and communities are the same either way, but
+/// for the size from which rows are sampled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Detail {
@@ -32,6 +33,16 @@ pub enum Detail {
     Light,
     /// Everything.
     Full,
+}
+
+impl Detail {
+    /// The most rows × neurons that are ranked.
+    pub(super) fn exact_values(self, settings: &Settings) -> u64 {
+        match self {
+            Self::Light => settings.light_values.min(settings.exact_values),
+            Self::Full => settings.exact_values,
+        }
+    }
 }
 
 /// One model's outputs.
@@ -116,7 +127,7 @@ impl<'a> Inspector<'a> {
             settings: self.settings,
             detail,
             row_count: self.all_rows.len(),
-            rows: self.rows_for(model.layers.iter().map(Matrix::width).max().unwrap_or(0)),
+            rows: self.rows_for(model.layers.iter().map(Matrix::width).max().unwrap_or(0), detail),
             sample: &self.sample,
             classes: class_names.len(),
             predicted: predictions.map(Predictions::classes),
@@ -126,8 +137,9 @@ impl<'a> Inspector<'a> {
         let input = if full { self.input() } else { None };
         let (layers, profiles) = self.analyse_layers(&context, &model, input.map(|input| &input.0));
         let live: usize = layers.iter().map(|layer| layer.live_neurons).sum();
-        let whole_model = (full && live <= self.settings.whole_model_neurons)
-            .then(|| WholeModel::new(model.layers, &layers, self.rows_for(live), self.settings));
+        let whole_model = (full && live <= self.settings.whole_model_neurons).then(|| {
+            WholeModel::new(model.layers, &layers, self.rows_for(live, detail), self.settings)
+        });
         let mut predicted_counts = vec![0; predictions.map_or(0, |_| context.classes)];
         context
             .predicted
@@ -199,9 +211,9 @@ impl<'a> Inspector<'a> {
     }
 
     /// All rows, if exact work on that many `neurons` fits the budget, and otherwise the sample.
-    fn rows_for(&self, neurons: usize) -> &[usize] {
+    fn rows_for(&self, neurons: usize, detail: Detail) -> &[usize] {
         let values = (self.all_rows.len() * neurons) as u64;
-        let fits = values <= self.settings.exact_values
+        let fits = values <= detail.exact_values(self.settings)
             && values * neurons as u64 <= self.settings.exact_products;
         if fits { &self.all_rows } else { &self.sample }
     }
@@ -217,7 +229,7 @@ impl<'a> Inspector<'a> {
     }
 
     fn input_rows(&self, features: Vectors) -> &[usize] {
-        self.rows_for(features.width().min(1024))
+        self.rows_for(features.width().min(1024), Detail::Full)
     }
 
     fn input(&self) -> Option<&(Geometry<'a>, Companions)> {

@@ -59,6 +59,8 @@ settings! {
     tracking_threshold: f64 = 0.5, 0.001..=1.0;
     /// Rows are sampled if rows × neurons exceeds this. Ranks take four bytes each.
     exact_values: u64 = 1 << 29, 1..=1 << 40;
+    /// The same for a sweep's further seeds and for controls, of which only means are given.
+    light_values: u64 = 1 << 22, 1..=1 << 40;
     /// Rows are sampled if rows × neurons² exceeds this.
     exact_products: u64 = 1 << 38, 1..=1 << 60;
     /// The size of a sample, and the most rows over which communities are tracked.

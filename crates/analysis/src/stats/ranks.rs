@@ -56,6 +56,12 @@ pub fn rank_columns(matrix: Matrix, rows: &[usize]) -> Vec<Ranked> {
     columns.into_par_iter().map_init(<[Vec<u64>; 2]>::default, rank).collect()
 }
 
+/// A number that rises with the float that has these `bits`: its sign is flipped, and the rest
+/// of a negative one.
+pub fn key(bits: i32) -> u32 {
+    (bits ^ (bits >> 31 | i32::MIN)).cast_unsigned()
+}
+
 /// Replaces the bits of `f32` values by their ranks. Zeros, often most of a column, skip the sort.
 fn rank([items, spare]: &mut [Vec<u64>; 2], mut column: Vec<i32>) -> Ranked {
     let rows = column.len();
@@ -63,9 +69,7 @@ fn rank([items, spare]: &mut [Vec<u64>; 2], mut column: Vec<i32>) -> Ranked {
     spare.resize(rows, 0);
     let mut sorted = 0;
     for (row, &bits) in column.iter().enumerate() {
-        // Flipping the sign, and the rest of a negative number, makes bits rise with values.
-        let key = (bits ^ (bits >> 31 | i32::MIN)).cast_unsigned();
-        items[sorted] = u64::from(key) << 32 | row as u64;
+        items[sorted] = u64::from(key(bits)) << 32 | row as u64;
         sorted += usize::from(bits << 1 != 0);
     }
     let items = radix_sort(&mut items[..sorted], &mut spare[..sorted]);
@@ -90,7 +94,7 @@ fn rank([items, spare]: &mut [Vec<u64>; 2], mut column: Vec<i32>) -> Ranked {
 }
 
 /// Sorts `items` by their upper 32 bits, and returns whichever buffer ends up holding them.
-fn radix_sort<'a>(mut items: &'a mut [u64], mut spare: &'a mut [u64]) -> &'a [u64] {
+pub fn radix_sort<'a>(mut items: &'a mut [u64], mut spare: &'a mut [u64]) -> &'a [u64] {
     let digit = |item: u64, place: usize| (item >> (32 + place * DIGIT_BITS)) as usize % DIGITS;
     let mut counts = [[0u32; DIGITS]; 3];
     for &item in &*items {

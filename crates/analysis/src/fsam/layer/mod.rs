@@ -151,7 +151,7 @@ impl Context<'_> {
         if !self.is_sampled() {
             return Some(HeldOut::new(ranked, rows, labelled.labels_of(rows), self.classes));
         }
-        let room = (self.settings.exact_values / 4 / layer.width() as u64) as usize;
+        let room = (self.detail.exact_values(self.settings) / 4 / layer.width() as u64) as usize;
         let rows = choose(rows, room.max(self.sample.len()), &mut self.random());
         let positions = Vec::from_iter(0..rows.len());
         Some(HeldOut::new(
