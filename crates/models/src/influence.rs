@@ -61,9 +61,9 @@ impl Embedder {
             graph
         });
         let batch = |inputs| Batch::new(&inputs, &[0], &self.device.tensors());
-        let around = batch(excerpt(&wider_graph, inputs, &wider.nodes, &wider.edges));
-        let around =
-            self.network.explain(&around, Level::Node, false).0.map(to_vec).unwrap_or_default();
+        let around = excerpt(&wider_graph, inputs, &wider.nodes, &wider.edges);
+        let around = self.network.scores(&batch(around), Level::Node);
+        let around = around.map(to_vec).unwrap_or_default();
         let score = |edge| around[wider.edges.partition_point(|other| other < edge)];
         let scores: Vec<f32> = field.edges.iter().map(score).collect();
 

@@ -23,6 +23,7 @@
 //! ```
 
 mod affinity;
+mod blocks;
 mod capacity;
 mod classifier;
 mod deletion;
@@ -36,6 +37,7 @@ mod fixture;
 mod influence;
 mod method;
 mod methods;
+mod neighbours;
 mod networks;
 mod optimizer;
 mod settings;
@@ -43,6 +45,7 @@ mod spectrum;
 mod store;
 mod trainer;
 
+pub use capacity::{Size, require_memory};
 pub use classifier::{
     Architecture, Blueprint, Classifier, ClassifierGraph, ClassifierSettings, ClassifierTrainer,
     Outputs, Supervision,
@@ -54,6 +57,7 @@ pub use error::{Error, Result};
 pub use influence::{Explanation, Influence};
 pub use method::Method;
 pub use methods::{Losses, Term};
+pub use neighbours::Sampling;
 pub use settings::{
     AffinitySettings, AugmenterSettings, Keep, LossWeights, Pairs, Preset, Reduction, SelectorMode,
     SelectorSettings, Settings,

@@ -66,6 +66,7 @@ impl Method {
             (paper, "method feature_gates dropout batch_norm_switch batch_nodes loss augmenter"),
             (paper, "selector.dropout selector.temperature keep.start keep.step keep.every"),
             (paper, "keep.features keep.unrelated_features"),
+            (paper && level == Level::Node, "sampling"),
             (!paper, "affinity"),
             (level == Level::Graph, "affinity.patterns"),
             (gated, "selector batch_norm_switch feature_gates keep loss.info loss.feature_info"),
@@ -87,6 +88,7 @@ impl Method {
         match unused.find(is_changed) {
             Some(name) => Err(Error::Unsuitable(match name {
                 "affinity.patterns" => format!("`{name}` does not apply to a network"),
+                "sampling" if paper => format!("`{name}` applies only to a network"),
                 "affinity" => format!("`{name}` applies only to the default preset"),
                 _ if paper => format!("`{name}` does not apply to {self}"),
                 _ => format!("`{name}` does not apply to the default preset; pass --preset paper"),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::error::require;
-use crate::{Error, Method, Result};
+use crate::{Error, Method, Result, Sampling};
 
 /// How an embedder is built and trained. The defaults are those of [`Preset::Default`]; for a
 /// method as published, start from [`Method::settings`].
@@ -30,13 +30,15 @@ pub struct Settings {
     /// The most graphs in a batch or, on a network, the nodes that a step contrasts. In the
     /// default recipe, the most edges in a step.
     pub batch_size: usize,
-    /// The most nodes in a batch of graphs.
+    /// The most nodes in a batch of graphs; on a network, about those in a sampled step.
     pub batch_nodes: usize,
+    /// Whether a published method samples neighbours on a network.
+    pub sampling: Sampling,
     /// Adam's step size.
     pub learning_rate: f64,
     /// The L2 penalty, added to each gradient.
     pub weight_decay: f32,
-    /// Training that is estimated to need more is refused.
+    /// Work that is estimated to need more is refused.
     pub memory_gb: f64,
     /// Whether each feature of each node passes through a learnt gate, as edges do.
     pub feature_gates: bool,
@@ -253,6 +255,7 @@ impl Settings {
             batch_norm_switch: true,
             batch_size: 256,
             batch_nodes: 20_000,
+            sampling: Sampling::Auto,
             learning_rate: 1e-3,
             weight_decay: 3e-6,
             memory_gb: 8.0,

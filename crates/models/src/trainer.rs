@@ -9,11 +9,14 @@ use crate::affinity::{Directions, Fitting, Pairs};
 use crate::embedder::Description;
 use crate::feature_priors::feature_priors;
 use crate::methods::{Step, adgcl, affinity, gsat, ingenious, mega};
+use crate::neighbours::SampledNeighbours;
 use crate::networks::Network;
 use crate::optimizer::Optimizer;
 use crate::spectrum::{EIGENVALUES, spectra};
 use crate::store::{self, Arrays};
-use crate::{Device, Embedder, Error, Losses, Method, Preset, Result, Settings, capacity};
+use crate::{
+    Device, Embedder, Error, Losses, Method, Preset, Result, Sampling, Settings, capacity,
+};
 
 const KIND: &str = "checkpoint";
 const OPTIMIZER: &str = "optimizer";
@@ -40,6 +43,7 @@ pub struct Trainer<'a> {
     pub(crate) network: Network,
     device: Device,
     optimizer: Optimizer,
+    inputs: &'a Inputs<'a>,
     source: Box<dyn BatchSource + 'a>,
     /// The class of each training item under its number, if the method is supervised.
     classes: Option<Vec<u32>>,
@@ -92,7 +96,7 @@ impl<'a> Trainer<'a> {
             Level::Node => inputs.graphs.node_count(),
         };
         let items = examples.checked(count, level, settings.method)?;
-        capacity::check(inputs, level, &settings)?;
+        let settings = capacity::plan(inputs, level, settings)?;
         let (mut classes, mut names) = (None, Vec::new());
         if let Examples::Labelled { items, classes: given } = examples {
             let classes = classes.insert(vec![0; count]);
@@ -123,6 +127,9 @@ impl<'a> Trainer<'a> {
                     BatchLimits { graphs: settings.batch_size, nodes: settings.batch_nodes };
                 Box::new(ShuffledGraphs { inputs, graphs, limits, device: tensors })
             }
+            (_, Level::Node) if settings.sampling == Sampling::Always => {
+                Box::new(SampledNeighbours::new(inputs, items, settings, &tensors))
+            }
             (_, Level::Node) => {
                 // Only contrast, whose cost is quadratic, needs a sample.
                 let sample = if classes.is_some() { count } else { settings.batch_size };
@@ -134,6 +141,7 @@ impl<'a> Trainer<'a> {
             device,
             optimizer: Optimizer::new(settings.learning_rate, settings.weight_decay),
             description,
+            inputs,
             source,
             classes,
             spectra: is_watched.then(|| spectra(inputs.graphs)),
@@ -169,10 +177,11 @@ impl<'a> Trainer<'a> {
         if self.plan.is_empty() {
             self.plan = self.source.plan(noise.branch(0));
         }
+        let sampling = move |number: usize| noise.branch(u64::MAX).branch(number as u64);
         let Self { description, network, optimizer, source, classes, feature_priors, plan, .. } =
             self;
         let (items, settings) = (&plan[number], &description.settings);
-        let batch = self.ready.take().unwrap_or_else(|| source.batch(items));
+        let batch = self.ready.take().unwrap_or_else(|| source.batch(items, sampling(number)));
         let spectra = self.spectra.as_ref().map(|spectra| {
             let rows = items.iter().flat_map(|&graph| spectra[graph]).collect();
             matrix(rows, [items.len(), EIGENVALUES], &batch.device)
@@ -203,7 +212,8 @@ impl<'a> Trainer<'a> {
                 _ => adgcl::step(network, &mut step),
             },
         };
-        let gather_next = || plan.get(number + 1).map(|items| source.batch(items));
+        let gather_next =
+            || plan.get(number + 1).map(|items| source.batch(items, sampling(number + 1)));
         let ((), ready) = rayon::join(learn, gather_next);
         let losses = step.losses()?;
 
@@ -224,7 +234,11 @@ impl<'a> Trainer<'a> {
             network.finish(read, Fitting { description, graphs, directions });
         }
         if let Some(gated) = network.gated().filter(|_| self.description.level == Level::Node) {
-            gated.freeze_statistics(&self.source.batch(&[]));
+            let is_sampled = self.settings().sampling == Sampling::Always;
+            gated.freeze_statistics(
+                &Batch::new(self.inputs, &[0], &self.device.tensors()),
+                is_sampled,
+            );
         }
         Embedder {
             network,

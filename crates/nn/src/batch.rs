@@ -27,6 +27,8 @@ pub struct Batch {
     pub arc_kinds: Option<FeatureRows>,
     /// Sums each graph's nodes.
     pub pooling: Arc<Adjacency>,
+    /// If it is a sample of a network, the number that each node has there, rising.
+    pub originals: Option<Vec<u32>>,
     /// Where its tensors live.
     pub device: Device,
 }
@@ -78,6 +80,7 @@ impl Batch {
             arc_kinds: kinds.finish(device),
             pooling: Arc::new(Adjacency::pooling(&nodes)),
             directed: all.is_directed(),
+            originals: None,
             device: device.clone(),
             nodes,
             edges,
@@ -89,6 +92,15 @@ impl Batch {
     pub fn first_nodes(&self) -> Tensor<1, Int> {
         let first = |graph| self.nodes.range(graph).start as u32;
         indices((0..self.nodes.count()).map(first), &self.device)
+    }
+
+    /// The rows of these nodes of a network, which must be in the batch.
+    pub fn rows_of(&self, nodes: &[usize]) -> Vec<u32> {
+        let row = |&node: &usize| match &self.originals {
+            Some(originals) => originals.partition_point(|&other| (other as usize) < node) as u32,
+            None => node as u32,
+        };
+        nodes.iter().map(row).collect()
     }
 
     /// Sums `[nodes, width]` into `[graphs, width]`.

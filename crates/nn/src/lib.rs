@@ -28,6 +28,7 @@ mod layers;
 mod noise;
 mod ops;
 mod portable;
+mod sampling;
 mod segments;
 mod source;
 mod tensors;
@@ -42,6 +43,7 @@ pub use ops::{
     Activation, AdamStep, Aggregate, BitProduct, Bits, CrossEntropy, Dense, Detect, LogPartition,
     Moments, Norm, Normalize, Target, unit,
 };
+pub use sampling::{LinkSampler, SampledLinks, draw, fan_out, renumber};
 pub use segments::Segments;
 pub use source::{BatchLimits, BatchSource, ShuffledGraphs, WholeNetwork};
 pub use tensors::{column, indices, matrix, pick, to_vec};

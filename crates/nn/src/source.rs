@@ -8,12 +8,12 @@ use glassgraph_data::{Graphs, Inputs};
 use crate::{Batch, Noise};
 
 /// Divides an epoch into steps. *Items* are what a loss is taken over: graphs, or nodes.
-pub trait BatchSource: Send + Sync {
+pub trait BatchSource<B = Batch>: Send + Sync {
     /// The items of each step of one epoch.
     fn plan(&self, noise: Noise) -> Vec<Vec<usize>>;
 
-    /// All that is needed to encode these items.
-    fn batch(&self, items: &[usize]) -> Arc<Batch>;
+    /// All that is needed to encode these items. A source that samples their neighbours draws on `noise`.
+    fn batch(&self, items: &[usize], noise: Noise) -> Arc<B>;
 }
 
 /// How large a batch may be. Any two graphs may share one, since contrast needs a pair.
@@ -66,7 +66,7 @@ impl BatchSource for ShuffledGraphs<'_> {
         self.limits.cut(self.inputs.graphs, shuffled(&self.graphs, noise))
     }
 
-    fn batch(&self, items: &[usize]) -> Arc<Batch> {
+    fn batch(&self, items: &[usize], _: Noise) -> Arc<Batch> {
         Arc::new(Batch::new(self.inputs, items, &self.device))
     }
 }
@@ -91,7 +91,7 @@ impl BatchSource for WholeNetwork {
         vec![shuffled(&self.nodes, noise).take(self.sample).collect()]
     }
 
-    fn batch(&self, _: &[usize]) -> Arc<Batch> {
+    fn batch(&self, _: &[usize], _: Noise) -> Arc<Batch> {
         self.batch.clone()
     }
 }

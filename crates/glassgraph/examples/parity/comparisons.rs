@@ -96,10 +96,10 @@ fn results(model: &Embedder, inputs: &Inputs) -> Result<Vec<Vec<f32>>> {
 pub fn classifier(dataset: &Dataset, architecture: Architecture, gpu: Device) -> Result<Gaps> {
     let (encoding, examples) = (Encoding::fit(dataset), &labelled(dataset));
     let inputs = encoding.apply(dataset)?;
-    let [on_cpu, on_gpu] =
-        [Device::CPU, gpu].map(|on| ClassifierGraph::new(&inputs, architecture, on));
+    let usual = ClassifierSettings { architecture, ..Default::default() };
+    let [on_cpu, on_gpu] = [Device::CPU, gpu].map(|on| ClassifierGraph::new(&inputs, &usual, on));
     let train = |graph, learning_rate| -> Result<_> {
-        let settings = ClassifierSettings { architecture, learning_rate, ..Default::default() };
+        let settings = ClassifierSettings { learning_rate, ..usual.clone() };
         let (class_names, encoding) = (CLASSES.map(String::from).into(), encoding.clone());
         let blueprint = Blueprint { settings, depth: 2, seed: 0, class_names, encoding };
         let supervision = Supervision { examples, balanced: true, overlap: Some((1.0, &[[0, 1]])) };

@@ -229,6 +229,9 @@ pub struct Training {
     /// Go on from where an interrupted run stopped
     #[arg(long)]
     pub resume: bool,
+    /// Refuse work that would need more [default: 8]
+    #[arg(long, value_name = "GB")]
+    pub memory: Option<f64>,
 }
 
 #[derive(Args)]
@@ -312,7 +315,7 @@ pub struct Generate {
     /// The folder for its files
     #[arg(short, long, value_name = "DIR")]
     pub output: PathBuf,
-    /// The number of graphs or, for the trees, of nodes [default: as published]
+    /// The number of graphs or, for a network, of nodes [default: as published, or 10000]
     #[arg(long, value_name = "N")]
     pub size: Option<usize>,
     /// Fixes every random choice

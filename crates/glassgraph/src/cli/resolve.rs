@@ -45,6 +45,7 @@ impl flags::Embed {
             force: self.output.force,
             report: !self.output.no_report,
             colour_by: self.colour_by,
+            memory_gb: self.training.memory,
         })
     }
 
@@ -60,6 +61,7 @@ impl flags::Embed {
         recipe.as_object_mut().expect("it is an object").retain(|_, value| !value.is_null());
         let mut settings = read_settings(self.training.config.as_deref(), &[recipe])?;
         settings.seed = self.training.seed.unwrap_or(settings.seed);
+        settings.memory_gb = self.training.memory.unwrap_or(settings.memory_gb);
         settings.epochs = self.epochs.unwrap_or(settings.epochs);
         settings.dim = self.dim.map_or(settings.dim, usize::from);
         settings.keep.end = self.keep.unwrap_or(settings.keep.end);
@@ -72,6 +74,7 @@ impl flags::Inspect {
         let config = self.training.config.as_deref().map(read_config).transpose()?;
         let mut settings: InspectSettings = config.unwrap_or_default();
         settings.seed = self.training.seed.unwrap_or(settings.seed);
+        settings.memory_gb = self.training.memory.unwrap_or(settings.memory_gb);
         settings.device = self.compute.device.parse()?;
         settings.seeds = self.seeds.unwrap_or(settings.seeds);
         settings.depths = self.depths.unwrap_or(settings.depths);

@@ -17,6 +17,7 @@ pub struct Applied {
 /// Embeds and explains a dataset in memory.
 pub fn apply(model: &Embedder, dataset: &Dataset) -> Result<Applied> {
     let inputs = model.encoding().apply(dataset)?;
+    model.require_memory(&inputs)?;
     let embedding = model.embed(&inputs)?;
     let mut features = model.feature_importance(&inputs).unwrap_or_default();
     features.sort_by(|a, b| b.importance.unwrap_or(-1.0).total_cmp(&a.importance.unwrap_or(-1.0)));

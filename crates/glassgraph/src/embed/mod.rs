@@ -51,6 +51,8 @@ pub struct EmbedJob {
     pub report: bool,
     /// Columns of the data that the report may hold and colour by, beside the id and the label.
     pub colour_by: Vec<String>,
+    /// The limit for a saved model, in place of the `memory_gb` that it was trained with.
+    pub memory_gb: Option<f64>,
 }
 
 /// Where a model comes from.
@@ -95,6 +97,7 @@ impl EmbedJob {
             force: false,
             report: true,
             colour_by: Vec::new(),
+            memory_gb: None,
         }
     }
 }
@@ -145,7 +148,8 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     let (saved, settings) = match &job.recipe {
         Recipe::Train { settings, .. } => (settings.check().map(|()| None)?, settings.clone()),
         Recipe::Saved(path) => {
-            let model = read_model(path, Embedder::from_bytes)?.on(job.device);
+            let mut model = read_model(path, Embedder::from_bytes)?.on(job.device);
+            job.memory_gb.map(|limit| model.set_memory_gb(limit)).transpose()?;
             let settings = model.settings().clone();
             (Some(model), settings)
         }

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use glassgraph_data::words::{counted, printable, some_of};
-use glassgraph_models::{Method, Preset, Settings};
+use glassgraph_models::{Method, Preset, Sampling, Settings};
 
 use super::{EmbedRun, Overview, Recipe};
 use crate::output::table_name;
@@ -27,6 +27,12 @@ impl fmt::Display for EmbedRun {
                 write!(out, "; the loss went from {first:.2} to {last:.2}")?;
             }
             writeln!(out, ".")?;
+            if self.model.settings().sampling == Sampling::Always {
+                writeln!(
+                    out,
+                    "Training sampled neighbours. The vectors and scores use every link."
+                )?;
+            }
         }
         self.verdict.iter().try_for_each(|verdict| writeln!(out, "{verdict}"))?;
         let item = dataset.level.noun();

@@ -67,6 +67,7 @@ pub(super) fn fit<'a>(
     let inputs = encoding.apply(dataset)?;
     let canonical = Canonical::new(&inputs);
     let (ordered, places) = (canonical.inputs(&inputs), canonical.places(dataset.level));
+    drop(inputs);
     supervision.iter_mut().for_each(|taught| taught.renumber(&places));
     let examples = supervision.as_ref().map_or(Examples::All, Supervision::examples);
     let trainer = Trainer::on(examples, &ordered, dataset.level, encoding, settings, device)?;

@@ -5,6 +5,7 @@ use glassgraph_data::arrays::Arrays;
 use glassgraph_data::{Ids, Level};
 
 use super::analysing::{analyse, check_choice, is_chosen};
+use super::capacity::admit_layers;
 use super::named::Named;
 use super::{Inspected, Workshop};
 use crate::{Error, Result};
@@ -34,6 +35,8 @@ pub(super) fn inspect(
     check_choice(&settings.layers, &present.iter().map(|layer| layer.0).collect::<Vec<_>>())?;
     let chosen: Vec<_> =
         present.iter().filter(|layer| is_chosen(&settings.layers, layer.0)).collect();
+    let shapes = chosen.iter().filter_map(|layer| named.arrays.shape(&layer.1));
+    admit_layers(shapes, settings)?;
 
     let (rows, batch) = named.rows(&chosen[0].1, chosen.iter().map(|layer| layer.1.as_str()))?;
     let level = if batch.is_some() { Level::Graph } else { Level::Node };

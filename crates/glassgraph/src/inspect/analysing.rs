@@ -77,9 +77,8 @@ pub(super) struct Examined<'a, 'task> {
 }
 
 impl Examined<'_, '_> {
-    fn predictions(self, logits: &[f32]) -> Result<Predictions> {
-        let classes = self.classifier.blueprint().class_names.len();
-        Ok(Predictions::from_logits(Matrix::new("logits", logits, classes)?)?)
+    fn logits(self, logits: &[f32]) -> Result<Matrix<'_>> {
+        Ok(Matrix::new("logits", logits, self.classifier.blueprint().class_names.len())?)
     }
 
     pub(super) fn analyse(
@@ -91,7 +90,7 @@ impl Examined<'_, '_> {
         let (blueprint, outputs) = (self.classifier.blueprint(), self.classifier.run(self.graph));
         let mut layers = Recording::all(outputs.layers, blueprint.settings.width);
         layers.retain(|layer| is_chosen(chosen, layer.number));
-        let predictions = self.predictions(&outputs.logits)?;
+        let predictions = Predictions::from_logits(self.logits(&outputs.logits)?)?;
         analyse(self.inspector, (&layers, blueprint.depth), Some(&predictions), untrained, detail)
     }
 
@@ -104,15 +103,29 @@ impl Examined<'_, '_> {
     }
 
     /// Ablates suspect neurons in the last layer of `analysis`, which is the model's layer `number`.
-    pub(super) fn ablate(self, analysis: &Analysis, number: usize) -> Result<Vec<Ablation>> {
+    pub(super) fn ablate(
+        self,
+        analysis: &Analysis,
+        number: usize,
+        check_stop: impl Fn() -> Result<()>,
+    ) -> Result<Vec<Ablation>> {
         let width = self.classifier.blueprint().settings.width;
         let intact = self.classifier.run(self.graph).layers.swap_remove(number - 1);
         self.inspector.ablate(analysis, analysis.layers.len() - 1, |means| {
+            check_stop()?;
             let mut values = intact.clone();
             for row in values.chunks_exact_mut(width) {
                 means.iter().for_each(|&(neuron, mean)| row[neuron] = mean);
             }
-            self.predictions(&self.classifier.rerun(self.graph, number - 1, values))
+            let logits = self.classifier.rerun(self.graph, number - 1, values);
+            let logits = self.logits(&logits)?;
+            // Only rare labels are judged by their ranking.
+            let read = if analysis.rare_labels {
+                Predictions::from_logits
+            } else {
+                Predictions::likeliest
+            };
+            Ok(read(logits)?)
         })
     }
 }

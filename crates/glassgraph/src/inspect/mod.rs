@@ -2,6 +2,7 @@
 
 mod activations;
 mod analysing;
+mod capacity;
 mod memory;
 mod named;
 mod saved;

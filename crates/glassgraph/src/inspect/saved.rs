@@ -9,6 +9,7 @@ use glassgraph_data::{Categories, Dataset, Encoding, Inputs, Level};
 use glassgraph_models::{Classifier, ClassifierGraph, Embedder};
 
 use super::analysing::{Examined, Recording, analyse, check_choice, is_chosen, topology};
+use super::capacity::{Budget, admit_encoder};
 use super::{Answers, Inspected, Workshop, fingerprint};
 use crate::Result;
 use crate::input::{classes, read_model};
@@ -94,10 +95,11 @@ fn of_classifier(
     workshop: &Workshop,
 ) -> Result<Inspected> {
     let (blueprint, settings) = (classifier.blueprint(), workshop.settings);
-    let (graph, topology) = (
-        ClassifierGraph::new(inputs, blueprint.settings.architecture, settings.device),
-        topology(inputs)?,
-    );
+    let (model, counts) = (&blueprint.settings, [blueprint.class_names.len(), 1]);
+    Budget::new(inputs, model.architecture, counts, settings.memory_gb)
+        .admit(model.width, blueprint.depth)?;
+    let (graph, topology) =
+        (ClassifierGraph::new(inputs, model, settings.device), topology(inputs)?);
     let labels = classes(dataset).map(|classes| renumber(classes, &blueprint.class_names));
     let parts =
         trained_on.parts(&fingerprint(dataset)?, graph.nodes()).or_else(|| dataset.split.clone());
@@ -114,8 +116,10 @@ fn of_classifier(
     let examined = Examined { classifier, graph: &graph, inspector: &inspector };
     let analysis = examined.analyse_with_control(&settings.layers, Detail::Full)?;
     let last = settings.layers.iter().copied().max().unwrap_or(blueprint.depth);
-    workshop.check_stop()?;
-    let ablations = labels.is_some().then(|| examined.ablate(&analysis, last)).transpose()?;
+    let ablations = labels
+        .is_some()
+        .then(|| examined.ablate(&analysis, last, || workshop.check_stop()))
+        .transpose()?;
     let experiments = Experiments { ablations, ..Experiments::default() };
     let inspection = Inspection::of_model(analysis, experiments, &settings.analysis);
     let answers = Some(Answers::new(classifier, &graph, parts));
@@ -144,6 +148,7 @@ fn of_encoder(
 ) -> Result<Inspection> {
     let (settings, graphs, is_network) =
         (workshop.settings, &dataset.graphs, dataset.level == Level::Node);
+    admit_encoder(encoder, inputs, settings.memory_gb)?;
     let owners = graphs.graph_of_each_node();
     let record = |encoder: &Embedder| -> Result<Vec<Recording>> {
         let layers = encoder.layers(inputs);

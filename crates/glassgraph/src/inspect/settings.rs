@@ -25,7 +25,8 @@ pub struct InspectSettings {
     pub split: SplitRule,
     /// Of a model that is already trained, the only layers to analyse, from 1; if empty, all.
     pub layers: Vec<usize>,
-    /// Fewer models are trained at once to stay below this, and one that cannot is refused.
+    /// To stay below this, fewer models run at once and training samples neighbours. Work that
+    /// would still need more is refused.
     pub memory_gb: f64,
     /// Where models compute. It is in no file, so a run may be resumed on another.
     #[serde(skip)]

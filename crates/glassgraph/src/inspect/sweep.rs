@@ -8,9 +8,10 @@ use glassgraph_analysis::{
 };
 use glassgraph_data::words::counted;
 use glassgraph_data::{Categories, Dataset, Encoding, Labels, Level, Part};
-use glassgraph_models::ClassifierGraph;
+use glassgraph_models::{ClassifierGraph, ClassifierSettings, Sampling};
 
 use super::analysing::topology;
+use super::capacity::Budget;
 use super::trials::{Finished, Repeat, Trial, Trials};
 use super::{Answers, DepthChoice, Inspected, SplitRule, Workers, Workshop, fingerprint};
 use crate::output::Checkpoints;
@@ -34,12 +35,23 @@ pub(super) fn inspect(
         let classifier = trials.classifier(&best)?;
         workshop.begin("Ablating")?;
         let experiments = Experiments {
-            ablations: Some(trials.examine(&best, &classifier).ablate(analysis, best.depth)?),
+            ablations: Some(trials.examine(&best, &classifier).ablate(
+                analysis,
+                best.depth,
+                || trials.check_stop(),
+            )?),
             penalty: try_penalty(trials, &best, &analysis.confused_pairs)?,
             widths: compare_widths(trials, &best)?,
             history: take_snapshots(trials, &best)?,
         };
-        let inspection = Inspection::of_sweep(depths, experiments, &workshop.settings.analysis);
+        let mut inspection = Inspection::of_sweep(depths, experiments, &workshop.settings.analysis);
+        if trials.model.sampling == Sampling::Always {
+            inspection.diagnosis.push(format!(
+                "Training sampled neighbours: each step took about {} training nodes, with fewer \
+                 neighbours for deeper models. Predictions and activations use every link.",
+                trials.model.batch_size
+            ));
+        }
         Ok(Inspected {
             model: Some(classifier.to_bytes(&TrainedOn::new(&fingerprint(dataset)?, split))),
             answers: Some(Answers::new(&classifier, trials.graph, Some(split.into()))),
@@ -63,10 +75,11 @@ pub(super) fn with_trials<T>(
     let classes = node_classes(dataset).map_err(|fault| Error::in_file(workshop.source, fault))?;
     let encoding = Encoding::fit_supervised(dataset);
     let inputs = encoding.apply(dataset)?;
-    let (graph, topology) = (
-        ClassifierGraph::new(&inputs, settings.model.architecture, settings.device),
-        topology(&inputs)?,
-    );
+    let counts = [classes.names.len(), if dataset.split.is_some() { 1 } else { settings.seeds }];
+    let budget = Budget::new(&inputs, settings.model.architecture, counts, settings.memory_gb);
+    let model = ClassifierSettings { sampling: budget.plan(settings)?, ..settings.model.clone() };
+    let (graph, topology) =
+        (ClassifierGraph::new(&inputs, &model, settings.device), topology(&inputs)?);
 
     let seeds = (0..settings.seeds as u64).map(|repeat| settings.seed.wrapping_add(repeat));
     let splits: Vec<_> =
@@ -81,6 +94,7 @@ pub(super) fn with_trials<T>(
     };
     let mut repeats: Vec<Repeat> = Vec::new();
     for (seed, parts) in &splits {
+        workshop.check_stop()?;
         let nodes = classes.codes.iter().copied().enumerate();
         let examples =
             nodes.filter(|&(node, class)| parts[node] == Part::Train && class != UNKNOWN).collect();
@@ -97,6 +111,8 @@ pub(super) fn with_trials<T>(
         graph: &graph,
         encoding: &encoding,
         class_names: &classes.names,
+        budget,
+        model,
         repeats,
         finished,
         workers,

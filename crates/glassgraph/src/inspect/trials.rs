@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::analysing::Examined;
+use super::capacity::{Budget, SMALLER};
 use super::{Workers, Workshop};
 use crate::output::Checkpoints;
 use crate::{Error, Progress, Result};
@@ -40,6 +41,9 @@ pub(super) struct Trials<'a> {
     pub(super) graph: &'a ClassifierGraph,
     pub(super) encoding: &'a Encoding,
     pub(super) class_names: &'a [String],
+    pub(super) budget: Budget,
+    /// With sampling as the budget settled it.
+    pub(super) model: ClassifierSettings,
     pub(super) repeats: Vec<Repeat<'a>>,
     pub(super) finished: Mutex<Finished<'a>>,
     /// They do the training, if there are any.
@@ -88,13 +92,14 @@ impl<'a> Trials<'a> {
         (0..self.repeats.len()).map(move |repeat| Trial { repeat, ..trial.clone() })
     }
 
+    fn settings(&self, trial: &Trial) -> ClassifierSettings {
+        ClassifierSettings { width: trial.width, ..self.model.clone() }
+    }
+
     pub(super) fn trainer(&self, trial: &Trial) -> Result<ClassifierTrainer<'_>> {
         let Repeat { seed, examples, inspector } = &self.repeats[trial.repeat];
         let blueprint = Blueprint {
-            settings: ClassifierSettings {
-                width: trial.width,
-                ..self.workshop.settings.model.clone()
-            },
+            settings: self.settings(trial),
             depth: trial.depth,
             seed: *seed,
             class_names: self.class_names.into(),
@@ -162,9 +167,13 @@ impl<'a> Trials<'a> {
             let trained = workers.train(missing, self)?;
             self.finished().classifiers.extend(trained);
         }
-        self.each(&format!("Training {what}"), trials, |trial| self.classifier(trial).map(drop))?;
+        let bytes = |trial: &Trial| self.budget.training(&self.settings(trial), trial.depth);
+        self.each(&format!("Training {what}"), trials, bytes, |trial| {
+            self.classifier(trial).map(drop)
+        })?;
         stopwatch.lap(&format!("training {what}"));
-        self.each(&format!("Analysing {what}"), trials, |trial| {
+        let bytes = |trial: &Trial| self.budget.analysis(trial.width, trial.depth);
+        self.each(&format!("Analysing {what}"), trials, bytes, |trial| {
             self.check_stop()?;
             judge(trial, self.examine(trial, &self.classifier(trial)?))
         })
@@ -175,6 +184,7 @@ impl<'a> Trials<'a> {
         &self,
         stage: &str,
         trials: &[Trial],
+        bytes: impl Fn(&Trial) -> f64,
         work: impl Fn(&Trial) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let (total, done) = (trials.len() as u64, Mutex::new(0));
@@ -188,29 +198,12 @@ impl<'a> Trials<'a> {
             report(*done);
             Ok(result)
         };
-        let mut results = Vec::new();
-        for together in trials.chunks(self.most_at_once(trials)?) {
+        let (largest, mut results) = (trials.iter().map(bytes).fold(1.0, f64::max), Vec::new());
+        for together in trials.chunks(self.budget.at_once(largest, SMALLER)?) {
             results.extend(
                 together.par_iter().with_max_len(1).map(counted).collect::<Result<Vec<T>>>()?,
             );
         }
         Ok(results)
-    }
-
-    fn most_at_once(&self, trials: &[Trial]) -> Result<usize> {
-        // A layer keeps up to four rows for each node; gradients and the analysis take a few more.
-        let floats =
-            |trial: &Trial| trial.width * (4 * trial.depth + 6) + 4 * self.class_names.len();
-        let largest = trials.iter().map(floats).max().unwrap_or(1) * self.graph.nodes();
-        let (each, limit) = (4e-9 * largest as f64, self.workshop.settings.memory_gb);
-        if each > limit {
-            return Err(Error::Input(format!(
-                "the largest model would need about {each:.1} GB, and the limit is {limit} GB; lower \
-                 --depths or --width, or raise `memory_gb` with --config"
-            )));
-        }
-        let fit = (limit / each) as usize;
-        // A waiting thread may start a second model.
-        Ok(if fit >= 2 * rayon::current_num_threads() { usize::MAX } else { fit })
     }
 }

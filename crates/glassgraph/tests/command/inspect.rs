@@ -258,7 +258,7 @@ fn labels_that_an_encoder_learnt_are_not_called_held_out() {
 fn shuffling_coras_test_labels_keeps_its_graphs_and_ruins_its_quality() {
     use glassgraph::analysis::{Detail, Inspector, Matrix, Model, Predictions, Settings, Task};
     use glassgraph::data::{Labels, Part, read};
-    use glassgraph::models::{Architecture, Classifier, ClassifierGraph, Device};
+    use glassgraph::models::{Classifier, ClassifierGraph, Device};
 
     let (Some(cora), sandbox) = (sample("planetoid_cora"), network(group)) else { return };
     succeed(sandbox.command("inspect --depths 2 --seeds 1 --config plain.toml -o out").arg(&cora));
@@ -266,7 +266,8 @@ fn shuffling_coras_test_labels_keeps_its_graphs_and_ruins_its_quality() {
         Classifier::from_bytes::<Value>(&sandbox.bytes("out/model.safetensors")).unwrap();
     let dataset = read(&cora, &Default::default(), None).unwrap();
     let inputs = classifier.blueprint().encoding.apply(&dataset).unwrap();
-    let outputs = classifier.run(&ClassifierGraph::new(&inputs, Architecture::Gcn, Device::CPU));
+    let graph = ClassifierGraph::new(&inputs, &classifier.blueprint().settings, Device::CPU);
+    let outputs = classifier.run(&graph);
     let layers = [Matrix::new("layer_2", &outputs.layers[1], 32).unwrap()];
     let predictions =
         Predictions::from_logits(Matrix::new("logits", &outputs.logits, 7).unwrap()).unwrap();

@@ -13,4 +13,5 @@ mod recipe;
 mod report;
 mod reproduce;
 mod sandbox;
+mod scale;
 mod similar;

@@ -3,13 +3,14 @@
 use burn::module::Module;
 use burn::tensor::Tensor;
 use glassgraph_data::Features;
-use glassgraph_nn::{Aggregate, Batch, FeatureRows, Init, Linear, Noise, column, indices, to_vec};
+use glassgraph_nn::{Aggregate, Batch, FeatureRows, Init, Linear, Noise, column, indices, matrix};
 
 use super::critic::node_weights;
 use super::principal::{principal, sharpened};
 use super::scaling::Content;
 use super::{linear, unit};
 use crate::Settings;
+use crate::blocks::in_blocks;
 use crate::networks::Encoded;
 
 /// The chance that a walk ends at each step.
@@ -64,10 +65,14 @@ impl Diffusion {
     }
 
     /// `h`, which the selector reads too.
-    pub(super) fn own(&self, profiles: &FeatureRows) -> Features {
-        let bias = self.centre.bias.as_ref().expect("it has a bias").val();
-        let rows = self.rectified(profiles) * self.centre.weight.val() + bias;
-        Features::Dense { width: rows.dims()[1], values: to_vec(rows) }
+    pub(super) fn own(&self, profiles: &Features) -> Features {
+        let (scale, bias) = (self.centre.weight.val(), self.centre.bias.as_ref());
+        let (bias, width) = (bias.expect("it has a bias").val(), scale.dims()[1]);
+        let values = in_blocks([profiles.rows(), width], |rows| {
+            let profiles = FeatureRows::gather(profiles, rows, &scale.device());
+            self.rectified(&profiles) * scale.clone() + bias.clone()
+        });
+        Features::Dense { width, values }
     }
 
     /// Fits the last layer to some `nodes` of a network.
@@ -80,7 +85,7 @@ impl Diffusion {
         noise: Noise,
     ) {
         let (h, walk) = self.walk(network, gates, content);
-        let z = walk.means(h.clone()).last().expect("an encoder has layers");
+        let z = walk.means(&h, false).pop().expect("an encoder has layers");
         let nodes = indices(nodes.iter().map(|&node| node as u32), &network.device);
         let [z, h] = [z, h].map(|rows| rows.select(0, nodes.clone()));
         let rows = side_by_side(z, h, content);
@@ -98,13 +103,14 @@ impl Diffusion {
         content: Content,
         all: bool,
     ) -> Encoded {
-        let ((h, walk), mut layers) = (self.walk(batch, gates, content), Vec::new());
-        for z in walk.means(h.clone()) {
-            layers.truncate(if all { self.hops } else { 0 });
-            layers.push(z);
-        }
-        let items =
-            self.summary.on(side_by_side(layers[layers.len() - 1].clone(), h, content)).apply();
+        let (h, walk) = self.walk(batch, gates, content);
+        let layers = walk.means(&h, all);
+        let items = in_blocks(h.dims(), |rows| {
+            let [z, h] = [&layers[layers.len() - 1], &h]
+                .map(|all| all.clone().narrow(0, rows.start, rows.len()));
+            self.summary.on(side_by_side(z, h, content)).apply()
+        });
+        let items = matrix(items, h.dims(), &batch.device);
         Encoded { layers, items }
     }
 
@@ -174,12 +180,16 @@ impl Walk<'_> {
         Aggregate { gates: self.gates.clone(), ..Aggregate::new(&self.batch.adjacency, x) }.apply()
     }
 
-    /// `z` after each hop.
-    fn means(&self, h: Tensor<2>) -> impl Iterator<Item = Tensor<2>> {
-        let (restart, mut z) = (h.clone() * RESTART, h);
-        (0..self.hops).map(move |_| {
-            z = self.sum(z.clone()) * self.shares.clone() + restart.clone();
-            z.clone()
-        })
+    /// `z` after the last hop, or after `all` of them. The walk is of `z / RESTART`, which adds `h`
+    /// as it is, so a large network needs no scaled copy of that.
+    fn means(&self, h: &Tensor<2>, all: bool) -> Vec<Tensor<2>> {
+        let mut z = self.sum(h.clone()) * (self.shares.clone() / RESTART) + h.clone();
+        let mut layers = Vec::new();
+        for _ in 1..self.hops {
+            layers.extend(all.then(|| z.clone() * RESTART));
+            z = self.sum(z) * self.shares.clone() + h.clone();
+        }
+        layers.push(z * RESTART);
+        layers
     }
 }

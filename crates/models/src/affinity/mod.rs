@@ -184,11 +184,7 @@ impl Affinity {
     fn with_profiles<'a>(&self, inputs: &Inputs<'a>, profiles: Features) -> Inputs<'a> {
         let (nodes, edges) = match &self.encoder {
             Encoder::Patterns(_) => (profiles, inputs.edges.clone()),
-            Encoder::Diffusion(encoder) => {
-                let all =
-                    FeatureRows::gather(&profiles, 0..profiles.rows(), &self.selector.device());
-                (encoder.own(&all), None)
-            }
+            Encoder::Diffusion(encoder) => (encoder.own(&profiles), None),
         };
         // A typical weight stays 1, and a huge one does not drown the rest.
         let tame = |all: &Vec<f32>| all.iter().map(|weight| (1.0 + weight).log2()).collect();

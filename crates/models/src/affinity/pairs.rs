@@ -71,7 +71,7 @@ impl BatchSource for Pairs<'_> {
         (0..STEPS).map(step).collect()
     }
 
-    fn batch(&self, items: &[usize]) -> Arc<Batch> {
+    fn batch(&self, items: &[usize], _: Noise) -> Arc<Batch> {
         let graphs = &Graphs::single(items.len(), Vec::new(), false);
         let nodes = self.inputs.nodes.select(items);
         let inputs = Inputs { graphs, nodes, edges: None, weights: None, unseen: Vec::new() };

@@ -1,20 +1,39 @@
 use std::sync::Arc;
 
+use burn::tensor::Tensor;
 use glassgraph_data::{Encoding, Features, Inputs, SparseRows};
-use glassgraph_nn::{Adjacency, FeatureRows, Link};
+use glassgraph_nn::{
+    Adjacency, Aggregate, FeatureRows, Link, LinkSampler, Noise, fan_out, indices, renumber,
+};
+use rayon::prelude::*;
 
-use super::Architecture;
-use crate::Device;
+use super::{Architecture, ClassifierSettings};
+use crate::{Device, Sampling};
 
-/// A network, prepared once for any number of classifiers of one architecture. They compute on
-/// its device.
+/// A network, prepared once for any number of classifiers with one architecture and one choice of
+/// sampling. They compute on its device.
 ///
 /// A layer multiplies each node by a weight for each of its *roles*, giving a row per node and
 /// role, and then sums those rows along the links kept here.
 #[derive(Debug)]
 pub struct ClassifierGraph {
+    /// Dense ones have been summed along the links, with a group of columns for each role. The
+    /// first layer then needs no links, and so is exact also when the others are sampled.
+    features: FeatureRows,
+    adjacency: Arc<Adjacency>,
+    roles: u32,
+    /// If training samples neighbours.
+    pub(super) sampler: Option<LinkSampler>,
+    pub(super) device: burn::tensor::Device,
+}
+
+/// What one pass reads.
+pub(super) struct Stack {
     pub(super) features: FeatureRows,
-    pub(super) adjacency: Arc<Adjacency>,
+    /// The links of each layer; none for a first layer whose features have been summed.
+    pub(super) links: Vec<Option<Arc<Adjacency>>>,
+    /// How much noisier each layer's dropout is to the next layer, for being sampled.
+    pub(super) noisiness: Vec<f32>,
     pub(super) device: burn::tensor::Device,
 }
 
@@ -23,12 +42,15 @@ fn ways(directed: bool) -> u32 {
     1 + u32::from(directed)
 }
 
-/// A role for each way, and one for the node itself unless it is just another neighbour.
-pub(super) fn roles(architecture: Architecture, directed: bool) -> u32 {
-    match architecture {
-        Architecture::Gcn => ways(directed),
-        Architecture::Gin if !directed => 1,
-        _ => ways(directed) + 1,
+impl Architecture {
+    /// The weights in a layer: one for each way along an edge, and one for the node itself unless
+    /// it is just another neighbour.
+    pub fn roles(self, directed: bool) -> u32 {
+        match self {
+            Self::Gcn => ways(directed),
+            Self::Gin if !directed => 1,
+            _ => ways(directed) + 1,
+        }
     }
 }
 
@@ -38,10 +60,12 @@ pub(super) fn input_width(encoding: &Encoding) -> usize {
 }
 
 impl ClassifierGraph {
-    /// Normalises the edges' weights as `architecture` does.
-    pub fn new(inputs: &Inputs, architecture: Architecture, device: Device) -> Self {
+    /// Normalises the edges' weights as the architecture does.
+    pub fn new(inputs: &Inputs, settings: &ClassifierSettings, device: Device) -> Self {
+        let (architecture, is_sampled) =
+            (settings.architecture, settings.sampling == Sampling::Always);
         let (nodes, directed) = (inputs.graphs.node_count(), inputs.graphs.is_directed());
-        let roles = roles(architecture, directed);
+        let roles = architecture.roles(directed);
         let mut links = Vec::new();
         for way in 0..ways(directed) {
             let mut arcs = arcs(inputs, way);
@@ -54,27 +78,98 @@ impl ClassifierGraph {
                 arcs.into_iter().map(|arc| Link { source: arc.source * roles + way, ..arc }),
             );
         }
+        // Then no sum depends on the order in which the edges were listed.
+        links.par_sort_unstable_by_key(|link| {
+            u64::from(link.source) << 32 | u64::from(link.weight.to_bits())
+        });
         if architecture != Architecture::Gcn {
             links.extend((0..nodes as u32).map(|node| Link::new(node * roles + roles - 1, node)));
         }
-        // Then no sum depends on the order in which the edges were listed.
-        links.sort_unstable_by_key(|link| (link.source, link.weight.to_bits()));
+        let adjacency = Arc::new(Adjacency::new(nodes * roles as usize, nodes, &links));
+        drop(links);
         let widened = inputs.edges.as_ref().map(|edges| with_edge_means(inputs, edges));
-        Self {
-            features: FeatureRows::gather(
-                widened.as_ref().unwrap_or(&inputs.nodes),
-                0..nodes,
-                &device.tensors(),
-            ),
-            adjacency: Arc::new(Adjacency::new(nodes * roles as usize, nodes, &links)),
-            device: device.tensors(),
+        let (features, device) = (widened.as_ref().unwrap_or(&inputs.nodes), device.tensors());
+        let features = match FeatureRows::gather(features, 0..nodes, &device) {
+            sparse @ FeatureRows::Sparse(_) => sparse,
+            bits @ FeatureRows::Binary(_) if !is_sampled => bits,
+            rows => {
+                let x = rows.dense(features.width(), &device);
+                FeatureRows::Dense(summed(x, &adjacency, roles).into())
+            }
+        };
+        let own_links = usize::from(architecture != Architecture::Gcn);
+        let sampler = is_sampled.then(|| LinkSampler::new(adjacency.clone(), own_links));
+        Self { features, adjacency, roles, sampler, device }
+    }
+
+    /// The layers that need no links.
+    fn summed_layers(&self) -> usize {
+        usize::from(matches!(self.features, FeatureRows::Dense(_)))
+    }
+
+    /// All of it, for so many layers.
+    pub(super) fn whole(&self, depth: usize) -> Stack {
+        let links = |layer| (layer >= self.summed_layers()).then(|| self.adjacency.clone());
+        let (links, device) = ((0..depth).map(links).collect(), self.device.clone());
+        Stack { features: self.features.clone(), links, noisiness: vec![1.0; depth], device }
+    }
+
+    /// A sample of about so many `nodes`, whose last layer has a row for each of `roots`. Each
+    /// layer has only the rows that the next one draws on.
+    pub(super) fn around(
+        &self,
+        roots: Vec<u32>,
+        depth: usize,
+        nodes: usize,
+        noise: Noise,
+    ) -> Stack {
+        let (sampler, roles) =
+            (self.sampler.as_ref().expect("it is prepared to sample"), self.roles);
+        let neighbours = fan_out(roots.len(), nodes, depth - self.summed_layers());
+        let (mut rows, mut stack) = (roots, self.whole(depth));
+        for layer in (self.summed_layers()..depth).rev() {
+            let mut some = sampler.sample(&rows, neighbours, noise.branch(layer as u64));
+            let mut sources = Vec::from_iter(some.links.iter().map(|link| link.source / roles));
+            let targets = std::mem::replace(&mut rows, renumber(&mut sources)).len();
+            for (link, row) in some.links.iter_mut().zip(sources) {
+                link.source = row * roles + link.source % roles;
+            }
+            let links = Adjacency::new(rows.len() * roles as usize, targets, &some.links);
+            stack.links[layer] = Some(links.into());
+            if layer > 0 {
+                stack.noisiness[layer - 1] = some.noisiness;
+            }
         }
+        stack.features = match stack.features {
+            FeatureRows::Dense(x) => {
+                FeatureRows::Dense(x.select(0, indices(rows, &self.device)).into())
+            }
+            FeatureRows::Sparse(links) => FeatureRows::Sparse(links.select(&rows).into()),
+            FeatureRows::Binary(_) => unreachable!("bits are summed for sampling"),
+        };
+        stack
     }
 
     /// The number of nodes.
     pub fn nodes(&self) -> usize {
         self.adjacency.targets()
     }
+}
+
+/// The sums of `x` along the links of each role, side by side.
+fn summed(x: Tensor<2>, adjacency: &Arc<Adjacency>, roles: u32) -> Tensor<2> {
+    if roles == 1 {
+        return Aggregate::new(adjacency, x).apply();
+    }
+    let ([nodes, width], count) = (x.dims(), roles as usize);
+    let to_role = |link: Link| Link {
+        source: link.source / roles,
+        target: link.target * roles + link.source % roles,
+        ..link
+    };
+    let by_role =
+        Adjacency::new(nodes, nodes * count, &Vec::from_iter(adjacency.links().map(to_role)));
+    Aggregate::new(&by_role.into(), x).apply().reshape([nodes, count * width])
 }
 
 /// The arcs along (0) or against (1) directed edges, or both arcs of undirected ones.

@@ -1,6 +1,7 @@
 //! Node classifiers, whose layers FSAM analyses.
 
 mod graph;
+mod lessons;
 mod network;
 mod penalty;
 mod training;
@@ -15,9 +16,9 @@ pub use graph::ClassifierGraph;
 use network::Network;
 pub use training::{ClassifierTrainer, Supervision};
 
-use crate::Result;
 use crate::error::require;
 use crate::store::{self, Arrays};
+use crate::{Result, Sampling};
 
 pub(crate) const KIND: &str = "classifier";
 
@@ -42,7 +43,7 @@ pub struct ClassifierSettings {
     pub architecture: Architecture,
     /// The neurons in each layer.
     pub width: usize,
-    /// Full-batch steps. The last one's weights are kept.
+    /// Steps, each on the whole network or on a sample. The last one's weights are kept.
     pub epochs: usize,
     /// Dropout after each layer.
     pub dropout: f32,
@@ -50,6 +51,14 @@ pub struct ClassifierSettings {
     pub learning_rate: f64,
     /// The L2 penalty, added to each gradient.
     pub weight_decay: f32,
+    /// Whether steps are taken on sampled neighbours. They are only if it is `Always`; see
+    /// [`Sampling::on`].
+    pub sampling: Sampling,
+    /// The training nodes of a sampled step.
+    pub batch_size: usize,
+    /// About how many nodes a sampled step reads. The deeper the model, the fewer neighbours of
+    /// each node that allows.
+    pub batch_nodes: usize,
 }
 
 impl Default for ClassifierSettings {
@@ -62,6 +71,9 @@ impl Default for ClassifierSettings {
             dropout: 0.5,
             learning_rate: 0.01,
             weight_decay: 5e-4,
+            sampling: Sampling::Auto,
+            batch_size: 1024,
+            batch_nodes: 65_536,
         }
     }
 }
@@ -90,6 +102,8 @@ impl ClassifierSettings {
         require("depth", depth, 1..=Self::DEEPEST)?;
         require("width", self.width, 1..=2048)?;
         require("epochs", self.epochs, 0..=1_000_000)?;
+        require("batch_size", self.batch_size, 2..=1_000_000)?;
+        require("batch_nodes", self.batch_nodes, 1..=100_000_000)?;
         require("dropout", self.dropout, 0.0..=0.95)?;
         require("learning_rate", self.learning_rate, 0.0..=1e3)?;
         require("weight_decay", self.weight_decay, 0.0..=1.0)
@@ -136,14 +150,15 @@ impl Classifier {
 
     /// Runs it on a graph that was prepared for its architecture and encoding.
     pub fn run(&self, graph: &ClassifierGraph) -> Outputs {
-        let (layers, logits) = self.beside(graph).forward(graph, &mut Pass::Inference);
+        let whole = graph.whole(self.blueprint.depth);
+        let (layers, logits) = self.beside(graph).forward(&whole, &mut Pass::Inference);
         Outputs { layers: layers.into_iter().map(to_vec).collect(), logits: to_vec(logits) }
     }
 
     /// The logits that follow if hidden layer number `layer`, from 0, gives these `activations`.
     pub fn rerun(&self, graph: &ClassifierGraph, layer: usize, activations: Vec<f32>) -> Vec<f32> {
         let h = matrix(activations, [graph.nodes(), self.blueprint.settings.width], &graph.device);
-        to_vec(self.beside(graph).finish(graph, layer, h))
+        to_vec(self.beside(graph).finish(&graph.whole(self.blueprint.depth), layer, h))
     }
 
     /// The weights on the device of `graph`. Clones share their running statistics, and `valid`

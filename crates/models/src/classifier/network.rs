@@ -1,9 +1,11 @@
 use burn::module::{Module, Param};
 use burn::tensor::{Device, Tensor};
-use glassgraph_nn::{Activation, Aggregate, BatchNorm, Init, Linear, Noise, Pass, View};
+use glassgraph_nn::{
+    Activation, Aggregate, BatchNorm, Dense, FeatureRows, Init, Linear, Noise, Pass, View,
+};
 
-use super::graph::{input_width, roles};
-use super::{Architecture, Blueprint, ClassifierGraph};
+use super::graph::{Stack, input_width};
+use super::{Architecture, Blueprint};
 
 /// Hidden layers `h = Dropout(ReLU(Â · h · W + b))`, and a linear head.
 #[derive(Module, Debug)]
@@ -28,7 +30,7 @@ impl Network {
         let Blueprint { settings, encoding, .. } = blueprint;
         let init = &mut Init::new(Noise::new(blueprint.seed), device);
         let (width, is_gin) = (settings.width, settings.architecture == Architecture::Gin);
-        let outputs = width * roles(settings.architecture, encoding.is_directed()) as usize;
+        let outputs = width * settings.architecture.roles(encoding.is_directed()) as usize;
         let layer = |at| Layer {
             linear: Linear {
                 bias: None,
@@ -47,15 +49,11 @@ impl Network {
     }
 
     /// Each hidden layer's output, and the logits.
-    pub(super) fn forward(
-        &self,
-        graph: &ClassifierGraph,
-        pass: &mut Pass,
-    ) -> (Vec<Tensor<2>>, Tensor<2>) {
+    pub(super) fn forward(&self, stack: &Stack, pass: &mut Pass) -> (Vec<Tensor<2>>, Tensor<2>) {
         let mut outputs: Vec<Tensor<2>> = Vec::new();
-        for layer in &self.layers {
-            let activation = pass.relu_dropout(self.dropout);
-            outputs.push(layer.forward(graph, outputs.last().cloned(), activation, pass));
+        for at in 0..self.layers.len() {
+            let activation = self.activation(at, stack, pass);
+            outputs.push(self.layer(at, stack, outputs.last().cloned(), activation, pass));
         }
         let logits = self.head.on(outputs[outputs.len() - 1].clone()).apply();
         (outputs, logits)
@@ -64,48 +62,73 @@ impl Network {
     /// Like [`Network::forward`], but returns the last hidden layer as it was before its dropout.
     pub(super) fn forward_undropped(
         &self,
-        graph: &ClassifierGraph,
+        stack: &Stack,
         pass: &mut Pass,
     ) -> (Tensor<2>, Tensor<2>) {
-        let (last, earlier) = self.layers.split_last().expect("a classifier has layers");
-        let h = earlier.iter().fold(None, |h, layer| {
-            Some(layer.forward(graph, h, pass.relu_dropout(self.dropout), pass))
+        let last = self.layers.len() - 1;
+        let h = (0..last).fold(None, |h, at| {
+            Some(self.layer(at, stack, h, self.activation(at, stack, pass), pass))
         });
-        let h = last.forward(graph, h, Activation::Relu, pass);
+        let h = self.layer(last, stack, h, Activation::Relu, pass);
         (h.clone(), self.head.on(pass.relu_dropout(self.dropout).apply(h)).apply())
     }
 
     /// The logits, from the output `h` of hidden layer number `layer`.
-    pub(super) fn finish(&self, graph: &ClassifierGraph, layer: usize, h: Tensor<2>) -> Tensor<2> {
-        let rest = self.layers[layer + 1..].iter();
-        let h = rest
-            .fold(h, |h, layer| layer.forward(graph, Some(h), Activation::Relu, &Pass::Inference));
+    pub(super) fn finish(&self, stack: &Stack, layer: usize, h: Tensor<2>) -> Tensor<2> {
+        let h = (layer + 1..self.layers.len())
+            .fold(h, |h, at| self.layer(at, stack, Some(h), Activation::Relu, &Pass::Inference));
         self.head.on(h).apply()
     }
-}
 
-impl Layer {
+    /// Summing many neighbours averages their dropout away, and summing a few does not. So the odds
+    /// of dropping fall by as much as sampling adds: otherwise deep models would learn little.
+    fn activation(&self, at: usize, stack: &Stack, pass: &mut Pass) -> Activation {
+        let (rate, noisiness) = (self.dropout, stack.noisiness[at]);
+        pass.relu_dropout(rate / (rate + (1.0 - rate) * noisiness))
+    }
+
     /// The first layer has no `h`, and reads the features.
-    fn forward(
+    fn layer(
         &self,
-        graph: &ClassifierGraph,
+        at: usize,
+        stack: &Stack,
         h: Option<Tensor<2>>,
         activation: Activation,
         pass: &Pass,
     ) -> Tensor<2> {
-        let mut rows =
-            h.map_or_else(|| self.linear.project(&graph.features), |h| self.linear.on(h).apply());
-        let ([nodes, wide], sources) = (rows.dims(), graph.adjacency.sources());
-        if sources != nodes {
-            rows = rows.reshape([sources, nodes * wide / sources]);
-        }
-        let sums = Aggregate::new(&graph.adjacency, rows);
-        let (Some(norm), Some(outer)) = (&self.norm, &self.outer) else {
-            return Aggregate { bias: self.bias.as_ref().map(Param::val), activation, ..sums }
-                .apply();
+        let Layer { linear, bias, norm, outer } = &self.layers[at];
+        let bias = bias.as_ref().map(Param::val);
+        let first = if norm.is_some() { Activation::Identity } else { activation };
+        let sums = match (&stack.links[at], &stack.features) {
+            (Some(links), features) => {
+                let rows = h.map_or_else(|| linear.project(features), |h| linear.on(h).apply());
+                let sums = Aggregate::new(links, by_role(rows, links.sources()));
+                Aggregate { bias, activation: first, ..sums }.apply()
+            }
+            (None, FeatureRows::Dense(x)) => {
+                let weight = stacked(linear.weight.val(), x.dims()[1]);
+                Dense { x: Tensor::clone(x), norm: None, weight, bias, activation: first }.apply()
+            }
+            (None, _) => unreachable!("only dense features are summed"),
         };
-        let sums = sums.apply();
+        let (Some(norm), Some(outer)) = (norm, outer) else { return sums };
         let norm = norm.of(&sums, View::Raw, pass);
         outer.on(sums).after(norm).then(activation).apply()
     }
+}
+
+/// From a row per node to these `rows`: one per node and role.
+fn by_role(x: Tensor<2>, rows: usize) -> Tensor<2> {
+    let [nodes, wide] = x.dims();
+    if rows == nodes { x } else { x.reshape([rows, nodes * wide / rows]) }
+}
+
+/// The roles' weights one above the other, in so many `rows`, and not side by side.
+fn stacked(weight: Tensor<2>, rows: usize) -> Tensor<2> {
+    let [inputs, wide] = weight.dims();
+    if rows == inputs {
+        return weight;
+    }
+    let (roles, width) = (rows / inputs, wide * inputs / rows);
+    weight.reshape([inputs, roles, width]).swap_dims(0, 1).reshape([rows, width])
 }

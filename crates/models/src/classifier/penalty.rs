@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
-use burn::tensor::Tensor;
 use burn::tensor::activation::relu;
+use burn::tensor::{Device, Tensor};
 use glassgraph_nn::{Adjacency, Aggregate, Link, column, indices};
 
-use super::{ClassifierGraph, Supervision};
+use super::Supervision;
 
 /// Punishes neurons that stand for both classes of a pair: `λ Σ meanⱼ b⁺[j, a] · b⁺[j, c]`, over the
 /// pairs, where `b` is the balanced point-biserial correlation on the training nodes.
@@ -22,7 +22,8 @@ impl OverlapPenalty {
     pub(super) fn new(
         supervision: &Supervision,
         classes: usize,
-        graph: &ClassifierGraph,
+        rows: usize,
+        device: &Device,
     ) -> Option<Self> {
         let (strength, pairs) =
             supervision.overlap.filter(|(strength, pairs)| *strength > 0.0 && !pairs.is_empty())?;
@@ -34,8 +35,8 @@ impl OverlapPenalty {
         let inside = supervision.class_sizes(classes);
         let outside: Vec<f32> = inside.iter().map(|size| links.len() as f32 - size).collect();
         Some(Self {
-            by_class: Arc::new(Adjacency::new(graph.nodes(), classes, &links)),
-            sizes: [inside, outside].map(|sizes| column(sizes, &graph.device).clamp_min(1.0)),
+            by_class: Arc::new(Adjacency::new(rows, classes, &links)),
+            sizes: [inside, outside].map(|sizes| column(sizes, device).clamp_min(1.0)),
             pairs: pairs.into(),
             strength,
         })

@@ -38,7 +38,7 @@ fn ten_steps_follow_pytorch_geometric() {
         let blueprint = blueprint(&dataset, case.architecture);
         let inputs =
             Inputs { weights: case.weights, ..blueprint.encoding.apply(&dataset).unwrap() };
-        let graph = ClassifierGraph::new(&inputs, case.architecture, crate::Device::CPU);
+        let graph = ClassifierGraph::new(&inputs, &blueprint.settings, crate::Device::CPU);
         let overlap = Some((case.penalty, &[[0, 2]][..]));
         let supervision =
             Supervision { examples: &case.examples, balanced: case.balanced, overlap };
@@ -73,7 +73,7 @@ fn direction_and_edge_features_reach_every_architecture() {
         blueprint.settings.dropout = 0.0;
         let graph = ClassifierGraph::new(
             &blueprint.encoding.apply(&dataset).unwrap(),
-            architecture,
+            &blueprint.settings,
             crate::Device::CPU,
         );
         let supervision = Supervision { examples: &examples, balanced: false, overlap: None };

@@ -43,10 +43,9 @@ pub(crate) type Terms = Vec<(Term, Option<Tensor<1>>)>;
 impl Step<'_> {
     /// A row per item, from a row per node.
     fn vectors(&self, h: Tensor<2>) -> Tensor<2> {
-        let nodes = self.items.iter().map(|&node| node as u32);
         match self.level {
             Level::Graph => self.batch.pool(h),
-            Level::Node => pick(h, nodes),
+            Level::Node => pick(h, self.batch.rows_of(self.items)),
         }
     }
 

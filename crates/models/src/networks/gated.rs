@@ -1,11 +1,18 @@
 use burn::module::Module;
 use burn::tensor::Tensor;
-use glassgraph_nn::{Batch, FeatureRows, Gin, GinInput, Init, Linear, Pass, View};
+use glassgraph_data::Level;
+use glassgraph_nn::{
+    Batch, FeatureRows, Gin, GinInput, Init, Linear, Noise, Pass, View, column, draw,
+};
 
 use super::feature_selector::FeatureSelector;
 use super::selector::{Candidates, Selector};
 use super::watchman::Watchman;
+use crate::blocks::{in_blocks, some_edges};
 use crate::embedder::Description;
+
+/// The most edges that the statistics of a network are taken from, after sampled training.
+const CALIBRATION_EDGES: usize = 1 << 15;
 
 /// An encoder that embeds a graph through the gates of a selector, which in turn reads the
 /// encoder's view of the ungated graph.
@@ -64,14 +71,38 @@ impl Gated {
         Some(self.selector.gates(look.candidates.as_ref()?, batch, pass))
     }
 
+    /// What the encoder reads, and each edge's score, unless there are no edges. The selector's
+    /// layers have a wide row for each edge, so it takes those of a network a block at a time.
+    pub(super) fn score(&self, batch: &Batch, level: Level) -> (GinInput, Option<Tensor<2>>) {
+        let (pass, edges) = (&mut Pass::Inference, batch.ends.len());
+        let input = self.read(batch, pass).0;
+        let raw = self.encoder.forward(&input, None, View::Raw, pass);
+        if level == Level::Graph || edges == 0 {
+            return (input, self.select(raw, batch, pass));
+        }
+        let scores = in_blocks([edges, 1], |edges| {
+            let (block, raw) = some_edges(batch, edges, &raw);
+            self.select(raw, &block, &mut Pass::Inference).expect("a block has edges")
+        });
+        (input, Some(column(scores, &batch.device)))
+    }
+
+    fn select(&self, raw: Tensor<2>, batch: &Batch, pass: &mut Pass) -> Option<Tensor<2>> {
+        Some(self.selector.gates(&self.selector.read(raw, batch, pass)?, batch, pass))
+    }
+
     /// Sets the selectors' statistics to those of a whole network, without dropout. On that network
     /// they then act as the paper's instance norm does, and yet a score depends only on what is near.
-    pub(crate) fn freeze_statistics(&self, network: &Batch) {
+    pub(crate) fn freeze_statistics(&self, network: &Batch, is_sampled: bool) {
         let pass = &mut Pass::Calibration;
         let input = self.read(network, pass).0;
         let raw = self.encoder.forward(&input, None, View::Raw, &mut Pass::Inference);
-        if let Some(candidates) = self.selector.read(raw, network, pass) {
-            self.selector.gates(&candidates, network, pass);
+        if is_sampled {
+            let edges = draw(network.ends.len(), CALIBRATION_EDGES, Noise::new(0));
+            let (some, raw) = some_edges(network, edges, &raw);
+            self.select(raw, &some, pass);
+        } else {
+            self.select(raw, network, pass);
         }
     }
 }

@@ -130,15 +130,22 @@ impl Network {
                 (scores.clone(), network.encode(batch, scores, all))
             }
             Self::Gated(gated) => {
-                let look = gated.look(batch, pass);
-                let scores = gated.gates(&look, batch, pass);
-                let layers =
-                    gated.encoder.layers(&look.input, scores.clone(), View::Positive, pass);
+                let (input, scores) = gated.score(batch, level);
+                let layers = gated.encoder.layers(&input, scores.clone(), View::Positive, pass);
                 (scores, Encoded::of_gin(layers, batch, level))
             }
-            Self::Augmented(Augmented { augmenter, .. }) => {
-                (augmenter.gates(batch, pass), self.prepare(batch, level).encode(None))
+            Self::Augmented(_) => {
+                (self.scores(batch, level), self.prepare(batch, level).encode(None))
             }
+        }
+    }
+
+    /// The first half of [`Network::explain`].
+    pub(crate) fn scores(&self, batch: &Batch, level: Level) -> Option<Tensor<2>> {
+        match self {
+            Self::Affinity(network) => network.scores(batch),
+            Self::Gated(gated) => gated.score(batch, level).1,
+            Self::Augmented(network) => network.augmenter.gates(batch, &mut Pass::Inference),
         }
     }
 
