@@ -270,6 +270,9 @@ fn detect() {
         let [x, weight, bias, shares] =
             [[rows, inputs], [inputs, outputs], [1, outputs], [rows, 1]]
                 .map(|[rows, width]| random(rng, rows, width).without_autodiff());
+        // Some rows repeat, within a segment or in another.
+        let x =
+            x.select(0, indices((0..rows).map(|_| rng.u32(..rows as u32 / 4)), &Device::flex()));
         let op = Detect { x, weight, bias, shares: shares.abs(), segments };
         assert_close(op.clone().apply(), op.composed(), &format!("case {seed}"));
     }

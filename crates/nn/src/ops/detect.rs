@@ -9,6 +9,8 @@ use crate::{Adjacency, Aggregate, Segments};
 
 /// Added to a row's squared length, so that one which is almost 0 stays so.
 const LEAST_SQUARE: f32 = 1e-6;
+/// Unit rows that are this close in every column differ only by rounding.
+const ROUNDING: f32 = 3e-7;
 
 /// Counts how often each of many detectors fires in each segment:
 ///
@@ -43,10 +45,11 @@ impl Detect {
             return self.composed();
         }
         let [x, weight, bias, shares] = inputs.map(|input| Matrix::from_tensor(input.clone()));
-        let (width, shares) = (weight.width, shares.values());
-        let mut counts = vec![0.0; self.segments.count() * width];
-        panels::each_tile(&units(&x), &weight, Some(bias.values()), |rows, columns, fired| {
-            for (segment, own) in self.segments.within(rows.clone()) {
+        let (units, shares, segments) = distinct(&x, shares.values(), &self.segments);
+        let width = weight.width;
+        let mut counts = vec![0.0; segments.count() * width];
+        panels::each_tile(&units, &weight, Some(bias.values()), |rows, columns, fired| {
+            for (segment, own) in segments.within(rows.clone()) {
                 let counts = &mut counts[segment * width..][columns.clone()];
                 for_strips!(columns.len(), 8, |strip| {
                     let mut sum = strip.load(counts, 0);
@@ -59,7 +62,7 @@ impl Detect {
             }
         });
         vectorized!(|_| logarithms(&mut counts, 1.0));
-        Matrix::new(counts, self.segments.count(), width).into_tensor()
+        Matrix::new(counts, segments.count(), width).into_tensor()
     }
 
     /// The same result from stock operations.
@@ -70,17 +73,37 @@ impl Detect {
     }
 }
 
-/// As [`unit`].
-fn units(x: &Matrix) -> Vec<f32> {
-    let (mut values, mut squares) = (x.values().to_vec(), vec![LEAST_SQUARE; x.rows]);
-    for_strips!(x.width, 8, |strip| for (row, square) in squares.iter_mut().enumerate() {
-        let own = strip.load(&values, row);
+/// Each segment's different [`unit`] rows, with the sum of the shares of each. Symmetry makes about
+/// a fifth of a molecule's atoms repeats of others.
+fn distinct(x: &Matrix, shares: &[f32], segments: &Segments) -> (Vec<f32>, Vec<f32>, Segments) {
+    let (values, mut scales) = (x.values(), vec![LEAST_SQUARE; x.rows]);
+    for_strips!(x.width, 8, |strip| for (row, square) in scales.iter_mut().enumerate() {
+        let own = strip.load(values, row);
         *square += strip.dot(own, own);
     });
-    squares.iter_mut().for_each(|square| *square = square.sqrt().recip());
-    for_strips!(x.width, 8, |strip| for (row, &scale) in squares.iter().enumerate() {
-        let scaled = strip.load(&values, row) * strip.splat(scale);
-        strip.store(&mut values, row, scaled);
+    scales.iter_mut().for_each(|square| *square = square.sqrt().recip());
+    let (mut units, mut sums, mut order) =
+        (Vec::with_capacity(values.len()), Vec::new(), Vec::new());
+    let lengths = (0..segments.count()).map(|segment| {
+        order.clear();
+        order.extend(segments.range(segment).map(|row| (values[row * x.width] * scales[row], row)));
+        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let first = sums.len();
+        for &(_, row) in &order {
+            let unit = values[row * x.width..][..x.width].iter().map(|value| value * scales[row]);
+            let is_repeat = sums.len() > first && {
+                let last: &[f32] = &units[units.len() - x.width..];
+                unit.clone().zip(last).all(|(own, last)| (own - last).abs() <= ROUNDING)
+            };
+            if is_repeat {
+                *sums.last_mut().expect("the segment has a row") += shares[row];
+            } else {
+                units.extend(unit);
+                sums.push(shares[row]);
+            }
+        }
+        sums.len() - first
     });
-    values
+    let segments = Segments::new(lengths);
+    (units, sums, segments)
 }
