@@ -130,7 +130,7 @@ fn hash_row(features: &Features, row: usize) -> u64 {
 }
 
 /// A hash of two numbers that is the same on every platform and in every version.
-fn mix(first: u64, second: u64) -> u64 {
+pub(crate) fn mix(first: u64, second: u64) -> u64 {
     let fold = |a: u64, b: u64| {
         let product = u128::from(a) * u128::from(b);
         product as u64 ^ (product >> 64) as u64

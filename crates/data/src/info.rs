@@ -102,8 +102,9 @@ impl Info {
             Some(Labels::Numbers(targets)) => {
                 let is_unknown =
                     |item: &usize| targets.iter().all(|(_, values)| values[*item].is_nan());
+                let items = targets.first().map_or(0, |(_, values)| values.len());
                 let names = targets.iter().map(|(name, _)| name.clone()).collect();
-                (Vec::new(), names, (0..dataset.item_count()).filter(is_unknown).count())
+                (Vec::new(), names, (0..items).filter(is_unknown).count())
             }
             None => (Vec::new(), Vec::new(), 0),
         };

@@ -25,6 +25,7 @@ mod info;
 mod mapped;
 mod pairs;
 mod read;
+mod sample;
 mod subset;
 
 pub use canonical::Canonical;
@@ -41,4 +42,7 @@ pub use mapped::MappedMatrix;
 pub use read::joined::{
     Answers, SideFile, Target, TargetValues, read_npy, read_scores, read_split, read_vectors,
 };
-pub use read::{MoleculeBuilder, Queries, ReadOptions, memory, read, read_queries};
+pub use read::{
+    MoleculeBuilder, Queries, ReadOptions, Sampling, Stream, Watch, memory, read, read_queries,
+    read_sample,
+};

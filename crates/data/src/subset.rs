@@ -1,8 +1,8 @@
 //! Parts of a dataset: some of its graphs, or all of them with some edges deleted.
 
 use crate::{
-    Categories, Column, Dataset, Features, Graphs, Id, Ids, Incidence, Labels, Level, SparseRows,
-    Values,
+    Categories, Column, Dataset, Features, Graphs, Id, Ids, Incidence, Labels, Level, Reading,
+    SparseRows, Values,
 };
 
 impl Dataset {
@@ -12,26 +12,29 @@ impl Dataset {
     /// If this is a network, or a graph is not there.
     #[must_use]
     pub fn subset(&self, chosen: &[usize]) -> Self {
+        Self {
+            graph_ids: self.graph_ids.select(chosen),
+            structures: (chosen.iter().filter(|_| !self.structures.is_empty()))
+                .map(|&at| self.structures.get(at))
+                .collect(),
+            labels: self.labels.as_ref().map(|labels| labels.select(chosen)),
+            split: self.split.as_ref().map(|split| select(split, chosen)),
+            reading: self.reading.clone(),
+            ..self.bare_subset(chosen)
+        }
+    }
+
+    /// Likewise, with only what is known of their nodes and edges. That is enough to encode them.
+    #[must_use]
+    pub fn bare_subset(&self, chosen: &[usize]) -> Self {
         assert_eq!(self.level, Level::Graph);
         let (all, mut graphs) = (&self.graphs, Graphs::new(self.graphs.is_directed()));
         chosen.iter().for_each(|&at| graphs.push(all.node_range(at).len(), all.local_edges(at)));
         let nodes: Vec<usize> = chosen.iter().flat_map(|&at| all.node_range(at)).collect();
         let edges: Vec<usize> = chosen.iter().flat_map(|&at| all.edge_range(at)).collect();
-        let labels = self.labels.as_ref().map(|labels| match labels {
-            Labels::Classes(classes) => Labels::Classes(classes.select(chosen)),
-            Labels::Numbers(targets) => Labels::Numbers(
-                targets.iter().map(|(name, all)| (name.clone(), select(all, chosen))).collect(),
-            ),
-        });
         Self {
-            graph_ids: self.graph_ids.select(chosen),
             node_ids: self.node_ids.select(&nodes),
             node_columns: self.node_columns.iter().map(|column| column.select(&nodes)).collect(),
-            structures: (chosen.iter().filter(|_| !self.structures.is_empty()))
-                .map(|&at| self.structures.get(at))
-                .collect(),
-            labels,
-            split: self.split.as_ref().map(|split| select(split, chosen)),
             ..self.with_edges(graphs, &edges)
         }
     }
@@ -58,6 +61,7 @@ impl Dataset {
             node_columns: self.node_columns.clone(),
             labels: self.labels.clone(),
             split: self.split.clone(),
+            reading: self.reading.clone(),
             ..self.with_edges(graphs, &edges)
         };
         if self.is_molecules() {
@@ -73,7 +77,7 @@ impl Dataset {
             edge_weights: self.edge_weights.as_ref().map(|weights| select(weights, edges)),
             edge_columns: self.edge_columns.iter().map(|column| column.select(edges)).collect(),
             edge_truth: self.edge_truth.as_ref().map(|truth| select(truth, edges)),
-            reading: self.reading.clone(),
+            reading: Reading { format: self.reading.format.clone(), ..Reading::default() },
             ..Self::new(self.level, graphs)
         }
     }
@@ -139,6 +143,17 @@ impl Features {
         let mut chosen = SparseRows::new(self.width());
         rows.iter().for_each(|&row| chosen.push_row(self.row(row)));
         Self::Sparse(chosen)
+    }
+}
+
+impl Labels {
+    pub(crate) fn select(&self, items: &[usize]) -> Self {
+        match self {
+            Self::Classes(classes) => Self::Classes(classes.select(items)),
+            Self::Numbers(targets) => Self::Numbers(
+                targets.iter().map(|(name, all)| (name.clone(), select(all, items))).collect(),
+            ),
+        }
     }
 }
 

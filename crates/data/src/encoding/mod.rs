@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::rule::ColumnRule;
 use self::rule::quantile;
-use crate::column::name_key;
+use crate::column::{category_order, name_key};
 use crate::read::Choices;
 use crate::words::{counted, some_of};
 use crate::{Column, Dataset, Error, Features, Graphs, Result};
@@ -218,6 +218,22 @@ impl Encoding {
                     .collect()
             });
         Ok(Inputs { graphs, nodes, edges, weights, unseen })
+    }
+
+    /// Adds up the categories that were unseen in the parts of a dataset.
+    pub fn add_unseen(&self, all: &mut Vec<Unseen>, more: Vec<Unseen>) {
+        let place = |own: &Unseen| {
+            self.nodes.iter().chain(&self.edges).position(|rule| rule.name == own.column)
+        };
+        for new in more {
+            let order = |own: &Unseen| {
+                place(own).cmp(&place(&new)).then_with(|| category_order(&own.value, &new.value))
+            };
+            match all.binary_search_by(order) {
+                Ok(at) => all[at].count += new.count,
+                Err(at) => all.insert(at, new),
+            }
+        }
     }
 
     /// How the dataset as a whole differs from the training data, if that rules it out.

@@ -7,19 +7,20 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::Found;
 use super::graph_files::{self, stem};
 use super::network::{EDGE_TABLE_NAMES, GRAPH_TABLE_NAMES, NODE_TABLE_NAMES};
 use super::table::Table;
 use super::table::names::{has_word, words};
 use crate::column::listed;
-use crate::{Dataset, Encoding, Error, ReadOptions, Result};
+use crate::{Encoding, Error, ReadOptions, Result};
 
 /// Reads a folder of graph files, an edge table with its node table, or the only file there is.
 pub(super) fn read(
     folder: &Path,
     options: &ReadOptions,
     encoding: Option<&Encoding>,
-) -> Result<Dataset> {
+) -> Result<Found> {
     let entries = folder.read_dir().and_then(|entries| {
         entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()
     });
@@ -55,6 +56,9 @@ pub(super) fn read(
             encoding,
         )?
     } else if let Some(file) = only(files(&|_| true)) {
+        if entries.len() == 1 {
+            return super::open(&file, options, encoding);
+        }
         super::read(&file, options, encoding)?
     } else if let Some(edges) = only(edge_tables).filter(|_| graphs.is_empty()) {
         let beside = |given: &Option<PathBuf>, names| {
@@ -81,7 +85,7 @@ pub(super) fn read(
     if !entries.is_empty() {
         dataset.reading.notes.push(format!("In the folder, but not read: {}.", list(&entries)));
     }
-    Ok(dataset)
+    Ok(dataset.into())
 }
 
 /// The files that a run wrote to the folder, as its record lists them.

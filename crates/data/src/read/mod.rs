@@ -13,10 +13,10 @@ mod queries;
 pub(crate) mod source;
 mod table;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) use choices::Choices;
-pub use molecules::MoleculeBuilder;
+pub use molecules::{MoleculeBuilder, Sampling, Stream, Watch, read_sample};
 pub use options::ReadOptions;
 pub use queries::{Queries, read_queries};
 
@@ -31,7 +31,29 @@ const FORMATS: &str = "tables (.csv, .tsv, .txt, .edges, .parquet, .xlsx), graph
 /// With the `encoding` of a saved model, columns have the roles and types that they had in
 /// training, and a forced direction is forced again, unless `options` say otherwise.
 pub fn read(path: &Path, options: &ReadOptions, encoding: Option<&Encoding>) -> Result<Dataset> {
-    Ok(remember(by_format(path, options, encoding)?, options, encoding))
+    open(path, options, encoding)?.whole(options, encoding)
+}
+
+/// What a path holds. Molecules are not read yet, since they may be too many to hold.
+enum Found {
+    Molecules(PathBuf, Box<dyn molecules::Scan>),
+    Other(Box<Dataset>),
+}
+
+impl From<Dataset> for Found {
+    fn from(dataset: Dataset) -> Self {
+        Self::Other(dataset.into())
+    }
+}
+
+impl Found {
+    fn whole(self, options: &ReadOptions, encoding: Option<&Encoding>) -> Result<Dataset> {
+        let dataset = match self {
+            Self::Molecules(_, scan) => molecules::whole(scan, Choices::of(encoding))?,
+            Self::Other(dataset) => *dataset,
+        };
+        Ok(remember(dataset, options, encoding))
+    }
 }
 
 /// Notes how `dataset` was read, for any model that is trained on it.
@@ -46,20 +68,20 @@ fn remember(mut dataset: Dataset, options: &ReadOptions, encoding: Option<&Encod
     dataset
 }
 
-fn by_format(path: &Path, options: &ReadOptions, encoding: Option<&Encoding>) -> Result<Dataset> {
+fn open(path: &Path, options: &ReadOptions, encoding: Option<&Encoding>) -> Result<Found> {
     let trained = Choices::of(encoding);
     let directed = options.directed.or(trained.directed);
     if let Some(dataset) = benchmarks::read(path, &ReadOptions { directed, ..options.clone() })? {
-        return Ok(dataset);
+        return Ok(dataset.into());
     }
     if path.metadata().map_err(|cause| Error::input(path, cause))?.is_dir() {
         return folder::read(path, options, encoding);
     }
-    if let Some(dataset) = molecules::read(path, options, trained)? {
-        return Ok(dataset);
+    if let Some(scan) = molecules::open(path, options, trained)? {
+        return Ok(Found::Molecules(path.into(), scan));
     }
     if graph_files::is_named_like_one(path) {
-        return graph_files::read(path, vec![path.to_owned()], options, encoding);
+        return graph_files::read(path, vec![path.to_owned()], options, encoding).map(Found::from);
     }
     if !Table::is_named_like_one(path) {
         return Err(Error::input(
@@ -70,9 +92,9 @@ fn by_format(path: &Path, options: &ReadOptions, encoding: Option<&Encoding>) ->
     let opened = Opened::new(path, &trained.hints(options), network::EDGE_TABLE_NAMES)?;
     match choose_smiles(&opened.head, options, trained)? {
         (Some(smiles), options) => {
-            molecules::from_table(opened.finish()?, smiles, &options, trained)
+            Ok(Found::Molecules(path.into(), molecules::of_table(opened, smiles, options)?))
         }
-        (None, options) => network::read(opened, &options, encoding),
+        (None, options) => network::read(opened, &options, encoding).map(Found::from),
     }
 }
 

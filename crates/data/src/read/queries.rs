@@ -24,7 +24,8 @@ pub enum Queries {
 /// Reads a file of molecules, if those are `wanted`, a table's column of ids, or a list of lines.
 pub fn read_queries(path: &Path, wanted: bool) -> Result<Queries> {
     let options = ReadOptions::default();
-    if let Some(found) = molecules::read(path, &options, Choices::of(None))? {
+    if let Some(scan) = molecules::open(path, &options, Choices::of(None))? {
+        let found = molecules::whole(scan, Choices::of(None))?;
         let unwanted = || Error::input(path, "it holds molecules, and the run does not");
         return wanted.then(|| Queries::Molecules(found.into())).ok_or_else(unwanted);
     }

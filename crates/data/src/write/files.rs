@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use npyz::{NpyWriter, WriterBuilder};
-
 use super::{Format, TableWriter, csv, parquet};
 use crate::{Error, Result};
 
@@ -54,28 +52,38 @@ impl TableFile {
     }
 }
 
-/// A float32 `.npy` file.
+/// A float32 `.npy` file. The writer of `npyz` cannot move between threads.
 pub struct MatrixFile {
     path: PathBuf,
-    array: NpyWriter<f32, BufWriter<File>>,
+    file: BufWriter<File>,
+    /// The values that it still lacks.
+    left: usize,
 }
 
 impl MatrixFile {
     /// Starts a matrix of this many rows and columns.
-    pub fn create(path: PathBuf, shape: [usize; 2]) -> Result<Self> {
-        let options = npyz::WriteOptions::new().default_dtype().shape(&shape.map(|n| n as u64));
-        let array = create(&path).and_then(|file| options.writer(file).begin_nd());
-        Ok(Self { array: array.map_err(writing(&path))?, path })
+    pub fn create(path: PathBuf, [rows, width]: [usize; 2]) -> Result<Self> {
+        let order = if cfg!(target_endian = "little") { '<' } else { '>' };
+        let form = format!(
+            "{{'descr': '{order}f4', 'fortran_order': False, 'shape': ({rows}, {width}), }}"
+        );
+        // Version 1.0, and a header of 118 bytes, so that the values start at 128.
+        let header = [b"\x93NUMPY\x01\0\x76\0", format!("{form:117}\n").as_bytes()].concat();
+        let mut file = create(&path).map_err(writing(&path))?;
+        file.write_all(&header).map_err(writing(&path))?;
+        Ok(Self { path, file, left: rows * width })
     }
 
     /// Adds rows, one after another.
     pub fn append(&mut self, values: &[f32]) -> Result<()> {
-        self.array.extend(values.iter().copied()).map_err(writing(&self.path))
+        self.left = self.left.wrapping_sub(values.len());
+        self.file.write_all(bytemuck::cast_slice(values)).map_err(writing(&self.path))
     }
 
-    /// Completes the file. It is an error if it did not get all its rows.
-    pub fn finish(self) -> Result<()> {
-        self.array.finish().map_err(writing(&self.path))
+    /// Completes the file. It is an error if it did not get just its rows.
+    pub fn finish(mut self) -> Result<()> {
+        let misshapen = Err(io::Error::other("its rows are not as many as its header says"));
+        if self.left == 0 { self.file.flush() } else { misshapen }.map_err(writing(&self.path))
     }
 }
 

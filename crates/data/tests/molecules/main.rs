@@ -5,6 +5,7 @@ mod common;
 mod samples;
 mod sdf;
 mod smiles;
+mod stream;
 
 use std::io::Write;
 

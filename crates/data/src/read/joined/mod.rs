@@ -93,6 +93,21 @@ impl Answers {
         (path, options, encoding): (&Path, &ReadOptions, &Encoding),
         columns: &[String],
     ) -> Result<()> {
+        let again = |options: &ReadOptions| reread(dataset, path, options, encoding);
+        self.use_columns_by(dataset, (&again, options, encoding), columns)
+    }
+
+    /// Likewise, where `read` gives the same items again under other options.
+    pub fn use_columns_by(
+        &mut self,
+        dataset: &Dataset,
+        (read, options, encoding): (
+            &impl Fn(&ReadOptions) -> Result<Dataset>,
+            &ReadOptions,
+            &Encoding,
+        ),
+        columns: &[String],
+    ) -> Result<()> {
         let uses = dataset.reading.columns.iter();
         let free =
             uses.filter(|column| column.role.starts_with("ignored") || column.role == "label");
@@ -102,7 +117,7 @@ impl Answers {
             refuse_edge_column(&name, dataset)?;
             let mut options = ReadOptions { label: Some(name.clone()), ..options.clone() };
             options.ignore.retain(|ignored| name_key(ignored) != name_key(&name));
-            let again = reread(dataset, path, &options, encoding)?;
+            let again = read(&options)?;
             self.targets.extend(Self::of(&again).targets);
             let notes = again.reading.notes.into_iter();
             self.notes.extend(notes.filter(|note| note.contains(&format!("in column `{name}`"))));

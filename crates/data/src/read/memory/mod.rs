@@ -28,7 +28,7 @@ pub fn tables(
         (Some(column), mut recalled) => {
             // A name such as `s` is a name here, and never a first molecule.
             recalled.smiles = Some(main.names[column].clone());
-            molecules::from_table(main, column, &recalled, trained)
+            molecules::whole(molecules::of_table(main.into(), column, recalled)?, trained)
         }
         (None, recalled) => {
             let [nodes, graphs] = [nodes, graphs].map(|own| own.map(Frame::into_table).transpose());

@@ -33,7 +33,7 @@ pub(crate) const ID: &[&str] = &[
     "title",
 ];
 /// The cells from which a column's content is judged.
-const SAMPLE_CELLS: usize = 200;
+pub(super) const SAMPLE_CELLS: usize = 200;
 
 /// The column of SMILES strings, by option, name or content; `None` if this is no molecule table.
 pub(crate) fn smiles_column(table: &Table, options: &ReadOptions) -> Result<Option<usize>> {

@@ -1,7 +1,7 @@
 //! A text file, line by line.
 
 use std::io::BufRead;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::read::source::{open_text, utf8};
 use crate::{Error, Result};
@@ -9,22 +9,23 @@ use crate::{Error, Result};
 /// The most bytes in a line or a record.
 pub(super) const MAX_RECORD_BYTES: usize = 32 << 20;
 
-pub(crate) struct Lines<'a> {
-    path: &'a Path,
+pub(crate) struct Lines {
+    path: PathBuf,
     text: Box<dyn BufRead + Send>,
     line: Vec<u8>,
     number: u32,
     after_return: bool,
 }
 
-impl<'a> Lines<'a> {
-    pub(crate) fn open(path: &'a Path) -> Result<Self> {
-        Ok(Self { path, text: open_text(path)?, line: Vec::new(), number: 0, after_return: false })
+impl Lines {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        let text = open_text(path)?;
+        Ok(Self { path: path.into(), text, line: Vec::new(), number: 0, after_return: false })
     }
 
     /// The next line and its number, without its end: LF, CRLF or CR.
     pub(crate) fn next(&mut self) -> Result<Option<(u32, &str)>> {
-        let fail = |message: String| Error::input(self.path, message);
+        let fail = |message: String| Error::input(&self.path, message);
         self.line.clear();
         self.number =
             self.number.checked_add(1).ok_or_else(|| fail("it has too many lines".into()))?;
@@ -43,7 +44,7 @@ impl<'a> Lines<'a> {
             let used = end.map_or(buffer.len(), |end| end + 1);
             self.text.consume(used);
             if self.line.len() > MAX_RECORD_BYTES {
-                return Err(too_long(self.path, self.number));
+                return Err(too_long(&self.path, self.number));
             }
             if end.is_some() || used == 0 {
                 let line = utf8(&self.line, self.number.into()).map_err(fail)?;

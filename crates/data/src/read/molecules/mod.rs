@@ -1,79 +1,63 @@
 //! Molecules from SMILES files, SDF files and tables.
 //!
-//! Each reader makes a [`Table`] with a row per record, and [`Records`] of what became of each
-//! row's structure. Only the structure gives features; the table gives ids, labels and a split.
+//! Each format has a [`Scan`], which gives its records in batches and then says what their columns
+//! are. Only the structure gives features; the other columns give ids, labels and a split. A scan
+//! is read [`whole`] or, if it is long, as a [`Stream`].
 
 mod builder;
 mod columns;
+mod ledger;
 mod lines;
 mod records;
+mod scan;
 mod sdf;
 mod smi;
+mod stream;
+mod table;
 
 use std::path::Path;
 
-use glassgraph_chem::Molecule;
-
 pub use self::builder::MoleculeBuilder;
 pub(crate) use self::columns::{ID, smiles_column};
-use self::columns::{Roles, is_spelt_like_smiles};
+use self::ledger::Ledger;
 pub(crate) use self::lines::Lines;
 use self::records::Records;
+use self::scan::Batch;
+pub(crate) use self::scan::Scan;
+pub use self::stream::{Sampling, Stream, Watch, read_sample};
+pub(crate) use self::table::of_table;
 use super::Choices;
 use super::source::extension;
-use super::table::{Header, Table};
 use crate::{Dataset, Error, ReadOptions, Result};
 
 /// `None` if the path is in none of these formats.
-pub(crate) fn read(
+pub(crate) fn open(
     path: &Path,
     options: &ReadOptions,
     trained: &Choices,
-) -> Result<Option<Dataset>> {
+) -> Result<Option<Box<dyn Scan>>> {
     match extension(path).as_str() {
-        "smi" | "smiles" | "cxsmiles" | "ism" => smi::read(path, options, trained).map(Some),
-        "sdf" | "sd" | "mol" => sdf::read(path, options, trained).map(Some),
+        "smi" | "smiles" | "cxsmiles" | "ism" => smi::open(path, options, trained).map(Some),
+        "sdf" | "sd" | "mol" => sdf::open(path, options, trained).map(Some),
         _ => Ok(None),
     }
 }
 
-/// The molecules in column `smiles`.
-pub(crate) fn from_table(
-    mut table: Table,
-    smiles: usize,
-    options: &ReadOptions,
-    trained: &Choices,
-) -> Result<Dataset> {
-    let name = &table.names[smiles];
-    let is_named = options.smiles.as_ref() == Some(name);
-    if table.header != Header::Absent && !is_named && is_spelt_like_smiles(name) {
-        table.demote_header();
-    } else if table.header == Header::Unsure && !is_named {
-        table.note(format!("took the first row for a header: {}", table.listed()));
+/// All the molecules at once.
+pub(crate) fn whole(mut scan: Box<dyn Scan>, trained: &Choices) -> Result<Dataset> {
+    let (mut rows, mut records) = (Batch::default(), Records::default());
+    while let Some(batch) = scan.next()? {
+        records.parse(&batch.molfiles, true);
+        rows.append(&batch);
     }
-    let format = format!("SMILES in {}", table.format);
-    from_smiles(table, smiles, None, format, options, trained)
-}
-
-/// `name` is the column that the format itself sets aside for ids.
-fn from_smiles(
-    table: Table,
-    smiles: usize,
-    name: Option<usize>,
-    format: String,
-    options: &ReadOptions,
-    trained: &Choices,
-) -> Result<Dataset> {
-    refuse_network_options(&table.path, options)?;
-    let roles = Roles::choose(&table, Some(smiles), name, options, trained)?;
-    let mut records = Records::default();
-    let cells = &table.columns[smiles];
-    records.parse(cells.len(), |row| {
-        // A CXSMILES suffix may hold anything.
-        let bare = cells.get(row).split_whitespace().next().unwrap_or_default();
-        Ok((Molecule::from_smiles(cells.get(row))?, bare))
-    });
-    records.into_dataset(table, &roles, format)
+    let (layout, rows) = scan.finish(rows, trained)?;
+    if let Some(smiles) = layout.roles.smiles {
+        records.parse(&rows.columns[smiles], false);
+    }
+    let (mut ledger, (mut dataset, kept)) = (Ledger::default(), records.finish(&layout, &rows, 0));
+    ledger.add(&layout, &rows, &dataset, &kept);
+    ledger.close(&layout, &mut dataset)?;
+    Ok(dataset)
 }
 
 fn refuse_network_options(path: &Path, options: &ReadOptions) -> Result<()> {

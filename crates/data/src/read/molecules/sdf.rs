@@ -7,18 +7,26 @@ use glassgraph_chem::{Error as Unreadable, Molecule, molfile_title};
 
 use super::columns::{ID, Roles};
 use super::lines::{Lines, MAX_RECORD_BYTES, too_long};
-use super::records::Records;
 use super::refuse_network_options;
+use super::scan::{Batch, Layout, Scan, fill};
 use crate::column::name_key;
 use crate::read::Choices;
 use crate::read::table::{Table, names};
-use crate::{Dataset, Error, ReadOptions, Result, Texts};
+use crate::{Error, ReadOptions, Result, Texts};
 
 /// About this much text is in memory at a time.
 const BATCH_BYTES: usize = 4 << 20;
 const END: &str = "\nM  END";
 
-pub(super) fn read(path: &Path, options: &ReadOptions, trained: &Choices) -> Result<Dataset> {
+struct Sdf {
+    lines: Lines,
+    options: ReadOptions,
+    fields: Fields,
+    /// The line on which the next record starts, until the end.
+    start: Option<u32>,
+}
+
+pub(super) fn open(path: &Path, options: &ReadOptions, trained: &Choices) -> Result<Box<dyn Scan>> {
     refuse_network_options(path, options)?;
     if options.smiles.is_some() {
         return Err(Error::Usage(format!(
@@ -26,43 +34,55 @@ pub(super) fn read(path: &Path, options: &ReadOptions, trained: &Choices) -> Res
             path.display()
         )));
     }
-    let (mut lines, mut records) = (Lines::open(path)?, Records::default());
-    let wanted = trained.hints(options);
-    let mut fields = Fields::new(path, &wanted);
-    let (mut batch, mut record, mut start) = (Texts::default(), String::new(), 1);
-    loop {
-        let line = lines.next()?;
-        let is_last = line.is_none();
-        if let Some((_, line)) = line.filter(|(_, line)| line.trim() != "$$$$") {
-            record.extend([line, "\n"]);
-            if record.len() > MAX_RECORD_BYTES {
-                return Err(too_long(path, start));
+    let (lines, fields) = (Lines::open(path)?, Fields::new(path, trained.hints(options)));
+    Ok(Box::new(Sdf { lines, options: options.clone(), fields, start: Some(1) }))
+}
+
+impl Scan for Sdf {
+    fn next(&mut self) -> Result<Option<Batch>> {
+        let (mut molfiles, mut record, mut bytes) = (Texts::default(), String::new(), 0);
+        while let Some(start) = self.start.filter(|_| bytes < BATCH_BYTES) {
+            let line = self.lines.next()?;
+            if let Some((_, line)) = line.filter(|(_, line)| line.trim() != "$$$$") {
+                record.extend([line, "\n"]);
+                if record.len() > MAX_RECORD_BYTES {
+                    return Err(too_long(&self.fields.table.path, start));
+                }
+                continue;
             }
-            continue;
+            self.start = line.map(|(number, _)| number.saturating_add(1));
+            // Blank lines at the end, or the end-of-file mark of DOS, are not a record.
+            let is_blank = |c: char| c.is_whitespace() || c.is_control();
+            if line.is_some() || !record.trim_end_matches(is_blank).is_empty() {
+                self.fields.push(start, &record);
+                molfiles.push(without_fields(&record));
+            }
+            bytes += record.len() + 1;
+            record.clear();
         }
-        // Blank lines at the end, or the end-of-file mark of DOS, are not a record.
-        if !is_last
-            || !record.trim_end_matches(|c: char| c.is_whitespace() || c.is_control()).is_empty()
-        {
-            fields.push(start, &record);
-            batch.push(&record);
-        }
-        if is_last || batch.as_str().len() >= BATCH_BYTES {
-            records.parse(batch.len(), |at| {
-                Ok((structure(batch.get(at))?, bare(batch.get(at)).unwrap_or_default()))
-            });
-            batch = Texts::default();
-        }
-        let Some((number, _)) = line else { break };
-        record.clear();
-        start = number.saturating_add(1);
+        let table = &mut self.fields.table;
+        let columns = table.columns.iter_mut().map(std::mem::take).collect();
+        let batch = Batch { columns, lines: std::mem::take(&mut table.lines), molfiles };
+        Ok(Some(batch).filter(|batch| !batch.lines.is_empty()))
     }
-    let roles = Roles::choose(&fields.table, None, Some(0), options, trained)?;
-    records.into_dataset(fields.table, &roles, "SDF".into())
+
+    fn finish(self: Box<Self>, rows: Batch, trained: &Choices) -> Result<(Layout, Batch)> {
+        let Self { fields: Fields { mut table, .. }, options, .. } = *self;
+        fill(&mut table, rows);
+        let roles = Roles::choose(&table, None, Some(0), &options, trained)?;
+        Ok(Layout::new(table, roles, "SDF".into()))
+    }
+}
+
+/// A record up to the line on which its last molfile ends.
+fn without_fields(record: &str) -> &str {
+    let end = memchr::memmem::rfind(record.as_bytes(), END.as_bytes());
+    let next_line = end.and_then(|end| Some(end + 2 + record[end + 1..].find('\n')?));
+    &record[..next_line.unwrap_or(record.len())]
 }
 
 /// Molfiles that were joined without a separator must not pass for the first of them.
-fn structure(record: &str) -> Result<Molecule, Unreadable> {
+pub(super) fn structure(record: &str) -> Result<Molecule, Unreadable> {
     let Some(second_end) = memchr::memmem::find_iter(record.as_bytes(), END).nth(1) else {
         return Molecule::from_molfile(record);
     };
@@ -74,7 +94,7 @@ fn structure(record: &str) -> Result<Molecule, Unreadable> {
 }
 
 /// Only the atoms and bonds of a molfile: its header, aliases, S-groups and fields are the user's text.
-fn bare(record: &str) -> Option<String> {
+pub(super) fn bare(record: &str) -> Option<String> {
     let record = Vec::from_iter(record.lines());
     let end = record.iter().position(|line| line.starts_with("M  END"))?;
     let is_counts =
@@ -106,17 +126,17 @@ fn bare(record: &str) -> Option<String> {
 }
 
 /// A table of titles and data fields. Only fields that may be used have their values kept.
-struct Fields<'a> {
+struct Fields {
     table: Table,
-    options: &'a ReadOptions,
+    options: ReadOptions,
     /// Each field's column, by its name as written and by its [`name_key`].
     by_name: HashMap<String, usize>,
     by_key: HashMap<String, usize>,
     kept: Vec<usize>,
 }
 
-impl<'a> Fields<'a> {
-    fn new(path: &Path, options: &'a ReadOptions) -> Self {
+impl Fields {
+    fn new(path: &Path, options: ReadOptions) -> Self {
         let table = Table {
             path: path.to_owned(),
             names: vec!["(title line)".into()],

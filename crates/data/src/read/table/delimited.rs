@@ -42,7 +42,7 @@ pub(super) fn open(path: &Path, options: &ReadOptions) -> Result<Opened> {
     let shape = settle(&mut head, &sample, delimiter == SPACES, options);
     let Rows { columns, lines, tally } = chunk.rows(delimiter, &shape).map_err(fail)?;
     let rest = Rest { path: path.to_owned(), chunks, delimiter, shape };
-    Ok(Opened { head: Table { columns, lines, ..head }, tally, rest: Some(rest) })
+    Ok(Opened { head: Table { columns, lines, ..head }, tally, rest: Some(Box::new(rest)) })
 }
 
 /// The delimiter under which the first lines have a usual header, or else the most even widths.
@@ -70,16 +70,15 @@ fn sniff(start: &[u8]) -> u8 {
 }
 
 /// The rows that follow the first chunk.
-pub(super) struct Rest {
+struct Rest {
     path: PathBuf,
     chunks: Chunks,
     delimiter: u8,
     shape: Shape,
 }
 
-impl Rest {
-    /// Nothing at the end of the file.
-    pub(super) fn next_batches(&mut self) -> Result<Vec<Rows>> {
+impl super::Rest for Rest {
+    fn next_batches(&mut self) -> Result<Vec<Rows>> {
         let Self { path, chunks, delimiter, shape } = self;
         let chunks = std::iter::from_fn(|| chunks.next(*delimiter).transpose());
         let round: Vec<_> = chunks.take(CHUNKS_PER_THREAD * rayon::current_num_threads()).collect();

@@ -25,7 +25,7 @@ pub(crate) use self::answers::part;
 pub(crate) use self::dictionary::{ABSENT, Dictionary};
 pub(crate) use self::head::Header;
 use self::numbers::Decimal;
-pub(crate) use self::numbers::{flag, has_fractions, whole_numbers};
+pub(crate) use self::numbers::{flag, has_fractions, is_fraction, whole_numbers, without_point};
 pub(crate) use self::rows::clean;
 use self::rows::{Rows, Tally};
 pub(crate) use self::values::{Inferred, is_near_unique};
@@ -70,7 +70,13 @@ pub(crate) struct Table {
 pub(crate) struct Opened {
     pub(crate) head: Table,
     tally: Tally,
-    rest: Option<delimited::Rest>,
+    rest: Option<Box<dyn Rest>>,
+}
+
+/// The rows that follow a table's first.
+trait Rest: Send {
+    /// Nothing at the end of the file.
+    fn next_batches(&mut self) -> Result<Vec<Rows>>;
 }
 
 impl From<Table> for Opened {
@@ -83,12 +89,28 @@ impl Opened {
     /// Starts on a file. In a workbook, a sheet with one of the names in `sheets` is preferred.
     pub(crate) fn new(path: &Path, options: &ReadOptions, sheets: &[&str]) -> Result<Self> {
         let opened = match extension(path).as_str() {
-            "parquet" | "pq" => parquet::read(path)?.into(),
+            "parquet" | "pq" => parquet::open(path)?,
             "xlsx" | "xlsm" => xlsx::open(path, options, sheets)?,
             _ => delimited::open(path, options)?,
         };
         opened.head.check_names()?;
         Ok(opened)
+    }
+
+    /// Gives up the next batches of rows, as columns and lines, first those of the head. Nothing is
+    /// left at the end of the file.
+    pub(crate) fn take_rows(&mut self) -> Result<Vec<(Vec<Texts>, Vec<u32>)>> {
+        let Self { head, tally, rest } = self;
+        if !head.lines.is_empty() {
+            let columns = head.columns.iter_mut().map(std::mem::take).collect();
+            return Ok(vec![(columns, std::mem::take(&mut head.lines))]);
+        }
+        let batches = rest.as_mut().map_or(Ok(Vec::new()), |rest| rest.next_batches())?;
+        let take = |rows: Rows| {
+            tally.add(rows.tally);
+            (rows.columns, rows.lines)
+        };
+        Ok(batches.into_iter().map(take).collect())
     }
 
     /// Reads the remaining rows.
@@ -100,7 +122,7 @@ impl Opened {
     /// so that their text is never in memory all at once.
     pub(crate) fn finish_with(self, mut take: impl FnMut(&mut [Texts]) + Send) -> Result<Table> {
         let Self { head: mut table, mut tally, mut rest } = self;
-        let mut next = || rest.as_mut().map_or(Ok(Vec::new()), delimited::Rest::next_batches);
+        let mut next = || rest.as_mut().map_or(Ok(Vec::new()), |rest| rest.next_batches());
         let mut batches = rayon::join(&mut next, || take(&mut table.columns)).0?;
         while !batches.is_empty() {
             let store = || {

@@ -85,7 +85,7 @@ pub(super) fn currency(cell: &str) -> Option<&str> {
 }
 
 /// `2` for `2.0` or `2,0`, which pandas writes as soon as a column of integers has a gap.
-pub(super) fn without_point(cell: &str) -> Option<&str> {
+pub(crate) fn without_point(cell: &str) -> Option<&str> {
     let whole = cell.strip_suffix(".0").or(cell.strip_suffix(",0"))?;
     let digits = whole.strip_prefix('-').unwrap_or(whole);
     (whole.parse::<i64>().is_ok() && (digits == "0" || !digits.starts_with(['0', '+'])))
@@ -96,13 +96,12 @@ fn has_mark(text: &str) -> bool {
     memchr::memchr2(b'.', b',', text.as_bytes()).is_some()
 }
 
-/// Whether some cell is like `1.1` or `1.10`, so that `1.0` beside it is meant as it is written.
+/// Whether a cell is like `1.1` or `1.10`, so that `1.0` beside it is meant as it is written.
+pub(crate) fn is_fraction(cell: &str) -> bool {
+    has_mark(cell) && without_point(cell).is_none() && cell.replace(',', ".").parse::<f64>().is_ok()
+}
+
 pub(crate) fn has_fractions(cells: &Texts) -> bool {
-    let is_fraction = |cell: &str| {
-        has_mark(cell)
-            && without_point(cell).is_none()
-            && cell.replace(',', ".").parse::<f64>().is_ok()
-    };
     has_mark(cells.as_str()) && cells.iter().any(is_fraction)
 }
 

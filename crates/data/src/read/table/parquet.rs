@@ -1,7 +1,8 @@
 //! Parquet files. A column of lists, such as a vector per node, becomes `name_0`, `name_1`, ….
 
+use std::cell::Cell;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
@@ -10,22 +11,23 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::rows::clean;
+use super::rows::{Rows, Tally, clean};
 use super::spell::{float, show, time};
-use super::{MAX_ROWS, Table, check_gaps};
+use super::{MAX_ROWS, Opened, Table, check_gaps};
 use crate::read::source::{Failure, guarded, unpacked_limit};
 use crate::{Result, Texts};
 
+const WHAT: &str = "Parquet file";
 const BATCH_ROWS: usize = 1 << 14;
 /// The memory that a cell takes besides its text.
 const CELL_BYTES: u64 = 8;
 const TOO_LARGE: &str = "it unpacks to more than the limit for its size; export it as CSV";
 const NANOS_PER_DAY: i128 = 86_400_000_000_000;
 
-pub(super) fn read(path: &Path) -> Result<Table> {
-    guarded(path, "Parquet file", || {
+pub(super) fn open(path: &Path) -> Result<Opened> {
+    guarded(path, WHAT, || {
         let file = SerializedFileReader::new(File::open(path)?)?;
-        let mut budget = unpacked_limit(path.metadata()?.len());
+        let budget = unpacked_limit(path.metadata()?.len());
         let (groups, schema) =
             (file.metadata().row_groups(), file.metadata().file_metadata().schema_descr());
         let total = |sizes: &mut dyn Iterator<Item = i64>| {
@@ -42,47 +44,117 @@ pub(super) fn read(path: &Path) -> Result<Table> {
             return Err(format!("it has over {MAX_ROWS} rows, the limit").into());
         }
 
-        let mut table = Table { path: path.to_owned(), format: "Parquet", ..Table::default() };
+        let mut head = Table { path: path.to_owned(), format: "Parquet", ..Table::default() };
+        let mut leaves = Vec::new();
         for (index, column) in schema.columns().iter().enumerate() {
-            let is_list = column.max_rep_level() > 0;
-            let name =
-                if is_list { column.path().parts()[0].clone() } else { column.path().string() };
-            if column.max_rep_level() > 1 || is_list && column.path().parts().len() > 3 {
-                table.note(format!("skipped the nested column `{}`", column.path().string()));
-                continue;
-            }
-            let mut cells =
-                Cells { column, budget: &mut budget, rows: 0, filled: 0, places: Vec::new() };
-            for group in 0..groups.len() {
-                cells.read_group(file.get_row_group(group)?.get_column_reader(index)?)?;
-            }
-            if cells.rows as u64 != rows {
-                return Err(format!("`{name}` has {} values for {rows} rows", cells.rows).into());
-            }
-            cells.places.resize_with(cells.places.len().max(1), Texts::default);
-            for (at, mut texts) in cells.places.into_iter().enumerate() {
-                (texts.len()..cells.rows).for_each(|_| texts.push(""));
-                table.names.push(if is_list {
-                    format!("{name}_{at}")
-                } else {
-                    clean(&name).to_owned()
-                });
-                table.columns.push(texts);
+            if column.max_rep_level() > 1 || is_list(column) && column.path().parts().len() > 3 {
+                head.note(format!("skipped the nested column `{}`", column.path().string()));
+            } else {
+                leaves.push((index, column.clone()));
             }
         }
-        if table.columns.is_empty() {
+        if leaves.is_empty() {
             return Err("it has no columns of plain values".into());
         }
-        table.lines = (1..=rows as u32).collect();
-        Ok(table)
+        let (path, budget, rows) = (path.to_owned(), Cell::new(budget), rows as usize);
+        let mut rest =
+            Rest { path, file, leaves, readers: Vec::new(), group: 0, budget, rows, done: 0 };
+        let (places, lines) = rest.read()?;
+        for ((_, column), places) in rest.leaves.iter().zip(places) {
+            let name = name(column);
+            head.names.extend((0..places.len()).map(|at| {
+                if is_list(column) { format!("{name}_{at}") } else { clean(&name).to_owned() }
+            }));
+            head.columns.extend(places);
+        }
+        let head = Table { lines, ..head };
+        Ok(Opened { head, tally: Tally::default(), rest: Some(Box::new(rest)) })
     })
+}
+
+fn is_list(column: &ColumnDescPtr) -> bool {
+    column.max_rep_level() > 0
+}
+
+fn name(column: &ColumnDescPtr) -> String {
+    if is_list(column) { column.path().parts()[0].clone() } else { column.path().string() }
+}
+
+/// The rows that have not been read yet.
+struct Rest {
+    path: PathBuf,
+    file: SerializedFileReader<File>,
+    /// The columns that are read, with their places in the schema.
+    leaves: Vec<(usize, ColumnDescPtr)>,
+    /// One for each of those, in the group before `group`.
+    readers: Vec<ColumnReader>,
+    group: usize,
+    budget: Cell<u64>,
+    rows: usize,
+    done: usize,
+}
+
+impl super::Rest for Rest {
+    fn next_batches(&mut self) -> Result<Vec<Rows>> {
+        let (places, lines) = guarded(&self.path.clone(), WHAT, || self.read())?;
+        let columns = places.into_iter().flatten().collect();
+        let rows = Rows { columns, lines, tally: Tally::default() };
+        Ok(Vec::from_iter(Some(rows).filter(|rows| !rows.lines.is_empty())))
+    }
+}
+
+impl Rest {
+    /// Each leaf's columns in the next rows, and the numbers of those rows. The longest list
+    /// decides how many columns there are, so a file with lists is read at once.
+    fn read(&mut self) -> Result<(Vec<Vec<Texts>>, Vec<u32>), Failure> {
+        let Self { file, leaves, readers, group, budget, rows, done, .. } = self;
+        let (has_lists, budget) = (leaves.iter().any(|leaf| is_list(&leaf.1)), &*budget);
+        let start = |column| Cells { column, budget, rows: 0, filled: 0, places: Vec::new() };
+        let mut all = Vec::from_iter(leaves.iter().map(|leaf| &leaf.1).map(start));
+        let mut is_last = false;
+        while !is_last && (has_lists || all[0].rows < BATCH_ROWS) {
+            let read = |all: &[Cells]| all.iter().map(|cells| cells.rows).sum::<usize>();
+            let before = read(&all);
+            all.iter_mut().zip(&mut *readers).try_for_each(|(cells, own)| cells.read_batch(own))?;
+            if read(&all) == before {
+                is_last = *group == file.num_row_groups();
+                readers.clear();
+                if !is_last {
+                    let next = file.get_row_group(*group)?;
+                    for (index, _) in &*leaves {
+                        readers.push(next.get_column_reader(*index)?);
+                    }
+                    *group += 1;
+                }
+            }
+        }
+        let left = *rows - *done;
+        let count = if is_last { left } else { all[0].rows.min(left) };
+        if let Some(cells) = all.iter().find(|cells| cells.rows != count) {
+            return Err(format!(
+                "`{}` has not one value for each of {rows} rows",
+                name(cells.column)
+            )
+            .into());
+        }
+        let pad = |Cells { mut places, .. }: Cells| {
+            places.resize_with(places.len().max(1), Texts::default);
+            for texts in &mut places {
+                (texts.len()..count).for_each(|_| texts.push(""));
+            }
+            places
+        };
+        let lines = (*done as u32 + 1..=(*done + count) as u32).collect();
+        *done += count;
+        Ok((all.into_iter().map(pad).collect(), lines))
+    }
 }
 
 /// One leaf column's text.
 struct Cells<'a> {
     column: &'a ColumnDescPtr,
     /// The bytes that the table may still take.
-    budget: &'a mut u64,
+    budget: &'a Cell<u64>,
     rows: usize,
     filled: usize,
     /// The cells at each place of a list, or just the one. They may lag behind `rows`.
@@ -90,7 +162,8 @@ struct Cells<'a> {
 }
 
 impl Cells<'_> {
-    fn read_group(&mut self, reader: ColumnReader) -> Result<(), Failure> {
+    /// Reads a batch of rows, or fewer at the end of their group.
+    fn read_batch(&mut self, reader: &mut ColumnReader) -> Result<(), Failure> {
         let column = self.column;
         let unsigned =
             matches!(column.converted_type(), ConvertedType::UINT_32 | ConvertedType::UINT_64);
@@ -144,44 +217,36 @@ impl Cells<'_> {
 
     fn read<T: DataType>(
         &mut self,
-        mut reader: ColumnReaderImpl<T>,
+        reader: &mut ColumnReaderImpl<T>,
         format: impl Fn(&T::T, &mut String),
     ) -> Result<(), Failure> {
         let (mut defined, mut repeated, mut values, mut text) =
             (Vec::new(), Vec::new(), Vec::new(), String::new());
-        loop {
-            defined.clear();
-            repeated.clear();
-            values.clear();
-            let (_, _, levels) = reader.read_records(
-                BATCH_ROWS,
-                Some(&mut defined),
-                Some(&mut repeated),
-                &mut values,
-            )?;
-            if levels == 0 {
-                return Ok(());
+        let (_, _, levels) = reader.read_records(
+            BATCH_ROWS,
+            Some(&mut defined),
+            Some(&mut repeated),
+            &mut values,
+        )?;
+        let (mut values, mut place) = (values.iter(), 0);
+        for level in 0..levels {
+            let starts_row = self.rows == 0 || repeated.get(level).is_none_or(|&depth| depth == 0);
+            (self.rows, place) =
+                if starts_row { (self.rows + 1, 0) } else { (self.rows, place + 1) };
+            text.clear();
+            if defined.get(level).is_none_or(|&depth| depth == self.column.max_def_level()) {
+                format(values.next().ok_or("a value is missing")?, &mut text);
             }
-            let (mut values, mut place) = (values.iter(), 0);
-            for level in 0..levels {
-                let starts_row =
-                    self.rows == 0 || repeated.get(level).is_none_or(|&depth| depth == 0);
-                (self.rows, place) =
-                    if starts_row { (self.rows + 1, 0) } else { (self.rows, place + 1) };
-                text.clear();
-                if defined.get(level).is_none_or(|&depth| depth == self.column.max_def_level()) {
-                    format(values.next().ok_or("a value is missing")?, &mut text);
-                }
-                *self.budget =
-                    self.budget.checked_sub(text.len() as u64 + CELL_BYTES).ok_or(TOO_LARGE)?;
-                self.filled += 1;
-                self.places.resize_with(self.places.len().max(place + 1), Texts::default);
-                check_gaps(self.places.len() * self.rows, self.filled)?;
-                let cells = &mut self.places[place];
-                (cells.len() + 1..self.rows).for_each(|_| cells.push(""));
-                cells.push(clean(&text));
-            }
+            let left = self.budget.get().checked_sub(text.len() as u64 + CELL_BYTES);
+            self.budget.set(left.ok_or(TOO_LARGE)?);
+            self.filled += 1;
+            self.places.resize_with(self.places.len().max(place + 1), Texts::default);
+            check_gaps(self.places.len() * self.rows, self.filled)?;
+            let cells = &mut self.places[place];
+            (cells.len() + 1..self.rows).for_each(|_| cells.push(""));
+            cells.push(clean(&text));
         }
+        Ok(())
     }
 }
 
