@@ -14,10 +14,16 @@ pub trait Observer: Sync {
 impl dyn Observer + '_ {
     /// Announces a stage, unless the job is to stop.
     pub fn begin(&self, stage: &str) -> Result<()> {
+        self.count(stage, 0, 0)
+    }
+
+    /// Says how many molecules of a `total` are done, unless the job is to stop.
+    pub(crate) fn count(&self, stage: &str, done: usize, total: usize) -> Result<()> {
         if self.should_stop() {
             return Err(Error::Interrupted { resumable: false });
         }
-        self.progress(Progress { stage, done: 0, total: 0, note: "" });
+        let note = if total > 0 { "molecules" } else { "" };
+        self.progress(Progress { stage, done: done.min(total) as u64, total: total as u64, note });
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! A classifier's answers, and its memory of the nodes that it learnt from.
 
-use glassgraph_data::write::{Format, TableWriter};
+use glassgraph_data::write::{Format, TableFile, TableWriter};
 use glassgraph_data::{Dataset, Part};
 use serde::{Deserialize, Serialize};
 
@@ -46,7 +46,7 @@ impl TrainedOn {
 pub(crate) fn softmax(mut shares: Vec<f32>, classes: usize) -> (Vec<usize>, Vec<f32>) {
     let mut predicted = Vec::new();
     for row in shares.chunks_exact_mut(classes) {
-        let best = (0..row.len()).fold(0, |best, at| if row[at] > row[best] { at } else { best });
+        let best = likeliest(row);
         let most = row[best];
         row.iter_mut().for_each(|logit| *logit = (*logit - most).exp());
         let sum: f32 = row.iter().sum();
@@ -65,6 +65,24 @@ pub(crate) fn write(
     names: &[String],
     logits: Vec<f32>,
 ) -> Result<Vec<usize>> {
+    let mut file = file(output);
+    let predicted = append(&mut file, dataset, parts, names, logits)?;
+    file.finish()?;
+    Ok(predicted)
+}
+
+pub(crate) fn file(output: &Output) -> TableFile {
+    TableFile::new(output.staging().join(PREDICTIONS), Format::Csv)
+}
+
+/// As [`write`], for some of the items.
+pub(crate) fn append(
+    file: &mut TableFile,
+    dataset: &Dataset,
+    parts: Option<&[Part]>,
+    names: &[String],
+    logits: Vec<f32>,
+) -> Result<Vec<usize>> {
     let (predicted, shares) = softmax(logits, names.len());
     let label =
         |item| classes(dataset).and_then(|known| Some(known.names[known.get(item)?].as_str()));
@@ -77,7 +95,11 @@ pub(crate) fn write(
     for (class, name) in names.iter().enumerate() {
         table = table.floats(&format!("p_{name}"), move |item| shares[item * names.len() + class]);
     }
-    table.write(&output.staging().join(PREDICTIONS), Format::Csv)?;
+    file.append(&table)?;
     drop(table);
     Ok(predicted)
+}
+
+pub(crate) fn likeliest(logits: &[f32]) -> usize {
+    (0..logits.len()).fold(0, |best, at| if logits[at] > logits[best] { at } else { best })
 }

@@ -6,12 +6,12 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use glassgraph_data::words::{counted, printable};
-use glassgraph_data::{Dataset, Encoding, Info, ReadOptions, Unseen};
+use glassgraph_data::{Dataset, Encoding, Info, ReadOptions, Stream, Unseen};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use crate::input::Provenance;
-use crate::output::Output;
+use crate::output::{Output, REJECTED};
 use crate::{Device, Result};
 
 /// What a run has read.
@@ -37,25 +37,36 @@ impl Record {
         output: &mut Output,
     ) -> Result<(Dataset, Self)> {
         let dataset = glassgraph_data::read(path, options, encoding)?;
-        output.admit(&dataset)?;
-        let (input, mut info) =
-            (Provenance::new(path, &dataset.reading.files, Some(options))?, Info::of(&dataset));
+        let record = Self::new(path, options, (&dataset, None), output)?;
+        Ok((dataset, record))
+    }
+
+    /// Likewise for a dataset that has been read, or for the stream that it is a sample of. A
+    /// stream's unreadable records are left to whoever reads it.
+    pub(crate) fn new(
+        path: &Path,
+        options: &ReadOptions,
+        (dataset, stream): (&Dataset, Option<&Stream>),
+        output: &mut Output,
+    ) -> Result<Self> {
+        output.admit(dataset)?;
+        let input = Provenance::new(path, &dataset.reading.files, Some(options))?;
+        let mut info = stream.map_or_else(|| Info::of(dataset), |stream| stream.info.clone());
+        let listed = std::mem::take(&mut info.rejected).len();
         let mut words =
             format!("Read {}.\nColumns read as {}.\n", info.counts_line(), info.columns_line());
         for note in &info.notes {
             let _ = writeln!(words, "Note: {}.", printable(note.trim_end_matches('.').into()));
         }
-        if let rejected @ 1.. = std::mem::take(&mut info.rejected).len() {
+        if let rejected @ 1.. = stream.map_or(listed, |stream| stream.rejected) {
+            output.expect(&[REJECTED])?;
             let _ = writeln!(
                 words,
                 "Rejected {} that could not be read; see rejected.csv.",
                 counted(rejected, "record")
             );
         }
-        Ok((
-            dataset,
-            Self { input, model: None, data: Some(info), unseen: Vec::new(), gpu: None, words },
-        ))
+        Ok(Self { input, model: None, data: Some(info), unseen: Vec::new(), gpu: None, words })
     }
 
     /// The record of one file that is not a dataset.
@@ -73,12 +84,14 @@ impl Record {
     ) -> Result<Self> {
         output.protect(&[path.into()])?;
         self = self.note(&format!("The model came from {}.", path.display()));
-        self = Unseen::sentences(unseen).iter().fold(self, |record, line| record.note(line));
-        Ok(Self {
-            model: Some(Provenance::new(path, &[path.into()], None)?),
-            unseen: unseen.into(),
-            ..self
-        })
+        self.model = Some(Provenance::new(path, &[path.into()], None)?);
+        Ok(self.with_unseen(unseen))
+    }
+
+    /// Adds the categories that training never saw.
+    pub(crate) fn with_unseen(self, unseen: &[Unseen]) -> Self {
+        let noted = Unseen::sentences(unseen).iter().fold(self, |record, line| record.note(line));
+        Self { unseen: unseen.into(), ..noted }
     }
 
     /// Names the GPU, if `device` is one.

@@ -115,6 +115,15 @@ impl Embedder {
         Ok(Embedding { dim: self.settings().dim, vectors, scores })
     }
 
+    /// The vectors of these graphs of a collection alone.
+    pub fn vectors_of(&self, inputs: &Inputs, graphs: &[usize]) -> Vec<f32> {
+        let vectors = |graphs: &Vec<usize>| {
+            to_vec(self.network.explain(&self.batch(inputs, graphs), self.level(), false).1.items)
+        };
+        let batches = INFERENCE_BATCH.cut(inputs.graphs, graphs.iter().copied());
+        batches.par_iter().map(vectors).collect::<Vec<_>>().concat()
+    }
+
     /// Each encoder layer's output in the pass that makes the vectors, with a row per node.
     pub fn layers(&self, inputs: &Inputs) -> Vec<Vec<f32>> {
         let mut all = vec![Vec::new(); self.settings().layers];

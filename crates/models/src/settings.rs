@@ -40,6 +40,8 @@ pub struct Settings {
     pub weight_decay: f32,
     /// Work that is estimated to need more is refused.
     pub memory_gb: f64,
+    /// From more molecules than this, training takes a sample of so many.
+    pub most_molecules: usize,
     /// Whether each feature of each node passes through a learnt gate, as edges do.
     pub feature_gates: bool,
     /// The default recipe.
@@ -259,6 +261,7 @@ impl Settings {
             learning_rate: 1e-3,
             weight_decay: 3e-6,
             memory_gb: 8.0,
+            most_molecules: 50_000,
             feature_gates: false,
             affinity: AffinitySettings::default(),
             selector: SelectorSettings::default(),
@@ -307,6 +310,7 @@ impl Settings {
         require("learning_rate", self.learning_rate, 0.0..=1e3)?;
         require("weight_decay", self.weight_decay, 0.0..=1.0)?;
         require("memory_gb", self.memory_gb, 0.0..=1e6)?;
+        require("most_molecules", self.most_molecules, 2..=1_000_000_000)?;
         require("affinity.rarity", self.affinity.rarity, 0.0..=2.0)?;
         require("affinity.sharpness", self.affinity.sharpness, 0.0..=100.0)?;
         require("affinity.patterns", self.affinity.patterns, 1..=8192)?;

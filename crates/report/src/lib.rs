@@ -11,7 +11,7 @@ mod page;
 mod reproduction;
 
 pub use drawing::drawing;
-pub use embedding::{EmbeddingReport, Named, Training};
+pub use embedding::{EmbeddingReport, Named, Totals, Training};
 pub use inspection::inspection_page;
 pub use page::Page;
 pub use reproduction::{OverSeeds, ReproducedCell, ReproducedLine, ReproducedTable, Reproduction};

@@ -3,30 +3,34 @@
 mod applying;
 mod files;
 mod overview;
+mod streaming;
 mod summary;
 mod supervision;
 mod training;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use glassgraph_data::write::Format;
-use glassgraph_data::{Dataset, Level, ReadOptions, Unseen};
+use glassgraph_data::{Dataset, Level, ReadOptions, Sampling, Unseen, read_sample};
 use glassgraph_models::{Device, Embedder, Embedding, FeatureImportance, Losses, Settings};
 use serde_json::json;
 
 pub use self::applying::{Applied, apply};
 pub(crate) use self::files::ARRAY;
+use self::files::{ModelFiles, PlaceFiles};
 pub(crate) use self::overview::saved_clusters;
 pub use self::overview::{Overview, add_clusters};
 pub(crate) use self::summary::{augmenter_note, recipe_name};
 use self::training::Keeping;
 pub use self::training::{Trained, train};
 use crate::input::{read_model, set_level};
-use crate::output::Output;
+use crate::output::{MODEL, Output};
+use crate::predictions::likeliest;
 use crate::record::{Record, Stopwatch};
 use crate::report::{REPORT, Sources};
-use crate::similar::{INDEX, index_text};
-use crate::{Error, Observer, Result, predictions};
+use crate::similar::index_header;
+use crate::{Error, Observer, Result, Silent};
 
 /// What to embed, with what, and where to.
 #[derive(Clone, Debug)]
@@ -103,6 +107,9 @@ impl EmbedJob {
 }
 
 /// A finished `embed` job. It prints as a summary.
+///
+/// Of a file with very many molecules it holds a sample, and only the folder has them all. The
+/// overview's totals and its motifs' counts are still of the whole file.
 #[derive(Debug)]
 pub struct EmbedRun {
     /// What was read.
@@ -121,6 +128,10 @@ pub struct EmbedRun {
     pub predicted: Option<Vec<usize>>,
     /// Categories that the saved model had never seen.
     pub unseen: Vec<Unseen>,
+    /// How `dataset` was drawn, if it is a sample.
+    pub sampling: Option<Sampling>,
+    /// The items that the model learnt from, unless it was a saved one.
+    trained_on: Option<usize>,
     reading: String,
     /// What a supervised method learnt from, and how well.
     verdict: Option<String>,
@@ -135,7 +146,7 @@ impl EmbedRun {
     pub fn report(&self) -> Result<String> {
         let Self { dataset, model, embedding, overview, losses, features, job, .. } = self;
         let make = || {
-            let sources = Sources::read(job, dataset, model.encoding())?;
+            let sources = Sources::read(job, (dataset, self.sampling), model.encoding(), &Silent)?;
             sources.page((dataset, model, embedding), overview, losses, features)
         };
         self.page.clone().map_or_else(make, Ok)
@@ -164,20 +175,33 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
 
     output.begin(observer, "Reading")?;
     let known = saved.as_ref().map(Embedder::encoding);
-    let (mut dataset, mut record) = Record::read(&job.data, &job.read, known, &mut output)?;
-    record = record.on(job.device);
+    let sampling = streaming::sampling(&job.recipe, &settings);
+    let watch = |done, total| observer.count("Reading", done, total).is_err();
+    let (mut dataset, stream) = read_sample(&job.data, &job.read, known, sampling, &watch)?;
+    let sampling = stream.as_ref().map(|_| sampling);
+    let record = Record::new(&job.data, &job.read, (&dataset, stream.as_ref()), &mut output)?;
+    let mut record = record.on(job.device);
+    if let Recipe::Saved(path) = &job.recipe {
+        output.protect(std::slice::from_ref(path))?;
+    }
     if let Some(level) = level {
         set_level(&mut dataset, level, &job.data)?;
     }
-    let encoding = known.cloned().unwrap_or_else(|| training::encoding(&dataset, &settings));
-    let sources = job.report.then(|| Sources::read(job, &dataset, &encoding)).transpose()?;
+    let examples = match known {
+        Some(_) => Cow::Borrowed(&dataset),
+        None => training::examples(&dataset, &settings),
+    };
+    let trained_on = known.is_none().then(|| examples.item_count());
+    let encoding = known.cloned().unwrap_or_else(|| training::encoding(&examples, &settings));
+    let sources = job.report.then(|| Sources::read(job, (&dataset, sampling), &encoding, observer));
+    let sources = sources.transpose()?;
     stopwatch.lap("reading");
 
     let (trained, supervision) = match &job.recipe {
         Recipe::Train { resume, .. } => {
             let keeping = Keeping { output: &output, input: &record.input, resume: *resume };
             training::fit(
-                &dataset,
+                &examples,
                 encoding,
                 settings,
                 job.device,
@@ -195,24 +219,46 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     stopwatch.lap("training");
 
     output.begin(observer, "Embedding")?;
-    let Applied { embedding, features, unseen } = apply(&model, &dataset)?;
-    if let Recipe::Saved(path) = &job.recipe {
-        record = record.with_model(path, &unseen, &mut output)?;
-    }
+    let applied = applying::apply_watched(&model, &dataset, observer);
+    let Applied { embedding, features, mut unseen } =
+        applied.map_err(|own| output.resumable(own))?;
     stopwatch.lap("embedding");
+    // What it knows is of the items that were trained on.
+    let supervision = supervision.filter(|_| trained_on == Some(dataset.item_count()));
+    let parts = supervision.as_ref().map(|taught| &taught.parts[..]).or(dataset.split.as_deref());
+    let items = stream.as_ref().map_or(dataset.item_count(), |stream| stream.info.graphs);
+    let mut files = ModelFiles::new(&output, job.format, &model, items)?;
     output.begin(observer, "Finding motifs")?;
-    let overview = Overview::new(&dataset, &model, &embedding)?;
+    let (overview, written) = rayon::join(
+        || Overview::new(&dataset, &model, &embedding),
+        || if stream.is_none() { files.append(&dataset, &embedding, parts) } else { Ok(()) },
+    );
+    let mut overview = written.and(overview)?;
     stopwatch.lap("clusters_and_motifs");
+    let header = index_header(&dataset, &overview, embedding.dim);
+    let mut places = PlaceFiles::new(&output, job.format, &header)?;
+    if let Some(stream) = stream {
+        let to = (&output, &mut files, &mut places);
+        unseen = streaming::run(&stream, &model, &mut overview, to, observer)
+            .map_err(|own| output.resumable(own))?;
+        stopwatch.lap("embedding");
+    } else {
+        places.append(&dataset, &overview.members, &overview.motifs.of_item)?;
+    }
     output.begin(observer, "Writing")?;
-    overview.write(&output, &dataset, job.format)?;
-    output.write(INDEX, index_text(&dataset, &overview, embedding.dim).as_bytes())?;
-    files::write(&output, &dataset, &model, &embedding, job.format)?;
+    files.finish().and(places.finish())?;
+    overview::write_motifs(&output, &dataset, &overview.motifs.list, job.format)?;
+    output.write(MODEL, &model.to_bytes())?;
     if !features.is_empty() {
         files::write_features(&output, &features, job.format)?;
     }
-    let parts = supervision.as_ref().map(|taught| &taught.parts[..]).or(dataset.split.as_deref());
-    let predict = |logits| predictions::write(&output, &dataset, parts, model.classes(), logits);
-    let predicted = model.logits(&embedding).map(predict).transpose()?;
+    record = match &job.recipe {
+        Recipe::Saved(path) => record.with_model(path, &unseen, &mut output)?,
+        Recipe::Train { .. } => record.with_unseen(&unseen),
+    };
+    let predict =
+        |logits: Vec<f32>| Vec::from_iter(logits.chunks(model.classes().len()).map(likeliest));
+    let predicted = model.logits(&embedding).map(predict);
     let verdict =
         supervision.zip(predicted.as_ref()).map(|(taught, all)| taught.verdict(&dataset, all));
     stopwatch.lap("writing");
@@ -226,6 +272,7 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     let details = json!({
         "method": model.settings().method,
         "level": dataset.level,
+        "sample": sampling.map(|_| dataset.item_count()),
         "settings": model.settings(),
         "clusters": {"count": overview.clusters.count(), "silhouette": overview.silhouette},
         "losses": losses,
@@ -243,6 +290,8 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
         features,
         predicted,
         unseen,
+        sampling,
+        trained_on,
         reading,
         verdict,
         page,

@@ -2,13 +2,17 @@
 
 use std::fmt::Display;
 
-use glassgraph_analysis::{Clusters, Enrichment, Matrix, Membership, Motif, Motifs};
+use glassgraph_analysis::{Clusters, Enrichment, Matrix, Membership, Motif, Motifs, sample};
 use glassgraph_data::write::{Format, TableWriter};
-use glassgraph_data::{Dataset, Inputs};
+use glassgraph_data::{Dataset, Inputs, Level};
 use glassgraph_models::{ClusterRows, Embedder, Embedding};
+use glassgraph_report::Totals;
 
 use crate::Result;
 use crate::output::Output;
+
+/// The most graphs that a model's clusters are fitted to.
+const MOST_GRAPHS: usize = 10_000;
 
 /// The clusters and motifs of an embedded dataset.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,13 +25,20 @@ pub struct Overview {
     pub silhouette: Option<f64>,
     /// The kept substructures that recur.
     pub motifs: Motifs,
+    /// Counts of the items and the edges.
+    pub totals: Totals,
 }
 
 /// Clusters the vectors of a model's training `inputs`, and has the model carry the clusters.
 pub fn add_clusters(model: &mut Embedder, inputs: &Inputs) -> Result<()> {
-    let embedding = model.embed(inputs)?;
-    let (centres, percentiles) =
-        Clusters::fit(matrix(&embedding)?, model.settings().seed).into_rows();
+    let (count, seed) = (inputs.graphs.len(), model.settings().seed);
+    let vectors = if model.level() == Level::Graph && count > MOST_GRAPHS {
+        model.vectors_of(inputs, &sample(&Vec::from_iter(0..count), MOST_GRAPHS, seed))
+    } else {
+        model.embed(inputs)?.vectors
+    };
+    let vectors = Matrix::new("embeddings", &vectors, model.settings().dim)?;
+    let (centres, percentiles) = Clusters::fit(vectors, seed).into_rows();
     model.clusters = Some(ClusterRows { centres, percentiles });
     Ok(())
 }
@@ -38,7 +49,7 @@ pub(crate) fn saved_clusters(model: &Embedder, width: usize) -> Result<Option<Cl
     Ok(model.clusters.clone().map(open).transpose()?)
 }
 
-fn matrix(embedding: &Embedding) -> Result<Matrix<'_>> {
+pub(super) fn matrix(embedding: &Embedding) -> Result<Matrix<'_>> {
     Ok(Matrix::new("embeddings", &embedding.vectors, embedding.dim)?)
 }
 
@@ -49,29 +60,26 @@ impl Overview {
         let clusters = saved_clusters(model, embedding.dim)?
             .unwrap_or_else(|| Clusters::fit(vectors, model.settings().seed));
         let members = clusters.assign(vectors);
-        let motifs = Motifs::find(dataset, &embedding.scores, &members);
-        Ok(Self { silhouette: Clusters::silhouette(vectors, &members), clusters, members, motifs })
-    }
-
-    pub(super) fn write(&self, output: &Output, dataset: &Dataset, format: Format) -> Result<()> {
-        let Self { members, motifs, .. } = self;
-        let own: Vec<String> = motifs.of_item.iter().map(joined).collect();
-        let table = TableWriter::new(members.len())
-            .ids("id", dataset.item_ids())
-            .integers("cluster", |item| members[item].cluster as i64)
-            .floats("distance", |item| members[item].distance)
-            .floats("novelty", |item| members[item].novelty)
-            .text("motifs", |item| &own[item]);
-        output.write_table("clusters", &table, format)?;
-        write_motifs(output, dataset, &motifs.list, format)
+        let (motifs, silhouette) = rayon::join(
+            || Motifs::find(dataset, &embedding.scores, &members),
+            || Clusters::silhouette(vectors, &members),
+        );
+        let mut totals = Totals::default();
+        totals.add(dataset, &embedding.scores, &members);
+        Ok(Self { clusters, members, silhouette, motifs, totals })
     }
 }
 
-fn joined(parts: impl IntoIterator<Item = impl Display>) -> String {
+pub(super) fn joined(parts: impl IntoIterator<Item = impl Display>) -> String {
     Vec::from_iter(parts.into_iter().map(|part| part.to_string())).join("; ")
 }
 
-fn write_motifs(output: &Output, dataset: &Dataset, list: &[Motif], format: Format) -> Result<()> {
+pub(super) fn write_motifs(
+    output: &Output,
+    dataset: &Dataset,
+    list: &[Motif],
+    format: Format,
+) -> Result<()> {
     let texts = |of: &dyn Fn(&Motif) -> String| Vec::from_iter(list.iter().map(of));
     let ids = dataset.item_ids();
     let examples = texts(&|motif| joined(motif.examples.iter().map(|own| ids.get(own.item))));

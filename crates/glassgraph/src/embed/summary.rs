@@ -1,6 +1,6 @@
 use std::fmt;
 
-use glassgraph_data::words::{counted, printable, some_of};
+use glassgraph_data::words::{counted, grouped, printable, some_of};
 use glassgraph_models::{Method, Preset, Sampling, Settings};
 
 use super::{EmbedRun, Overview, Recipe};
@@ -21,6 +21,9 @@ impl fmt::Display for EmbedRun {
                 "Trained {recipe} {how} labels for {}",
                 counted(self.losses.len(), "epoch")
             )?;
+            if let Some(size) = self.trained_on.filter(|&size| size < self.overview.totals.items) {
+                write!(out, ", on a sample of {} different molecules", grouped(size))?;
+            }
             let weights = &self.model.settings().loss;
             let mut totals = self.losses.iter().filter_map(|losses| losses.total(weights));
             if let (Some(first), Some(last)) = (totals.next(), totals.next_back()) {
@@ -36,12 +39,11 @@ impl fmt::Display for EmbedRun {
         }
         self.verdict.iter().try_for_each(|verdict| writeln!(out, "{verdict}"))?;
         let item = dataset.level.noun();
-        let (items, scores) = (counted(dataset.item_count(), item), &embedding.scores);
+        let totals = &self.overview.totals;
+        let items = counted(totals.items, item);
         write!(out, "Embedded {items} in {}", counted(embedding.dim, "dimension"))?;
-        if !scores.is_empty() {
-            let mean =
-                scores.iter().map(|&score| f64::from(score)).sum::<f64>() / scores.len() as f64;
-            write!(out, " and scored {} (mean {mean:.2})", counted(scores.len(), "edge"))?;
+        if let Some(mean) = totals.mean_score() {
+            write!(out, " and scored {} (mean {mean:.2})", counted(totals.edges, "edge"))?;
         }
         writeln!(out, ", in {:.1} s.", self.seconds)?;
         let path = |stem| job.output.join(table_name(stem, job.format));
@@ -60,6 +62,13 @@ impl fmt::Display for EmbedRun {
             clusters.display(),
             list.display()
         )?;
+        if self.sampling.is_some() {
+            writeln!(
+                out,
+                "The choice of motifs, their examples, the silhouette and any map or ranking of features rest on a sample of {} different molecules. Every count covers them all.",
+                grouped(dataset.item_count())
+            )?;
+        }
         augmenter_note(method).iter().try_for_each(|note| writeln!(out, "{note}"))?;
         if self.predicted.is_some() {
             writeln!(out, "Predictions are in {}.", job.output.join(PREDICTIONS).display())?;
@@ -77,7 +86,7 @@ impl fmt::Display for EmbedRun {
 
 impl EmbedRun {
     fn write_clusters(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Overview { clusters, members, silhouette, .. } = &self.overview;
+        let Overview { clusters, totals, silhouette, .. } = &self.overview;
         let clusters = counted(clusters.count(), "cluster");
         if self.model.clusters.is_none() {
             writeln!(
@@ -85,12 +94,11 @@ impl EmbedRun {
                 "The model has no saved clusters, so clusters and novelty are this data's own."
             )?;
         } else if let Recipe::Saved(_) = self.job.recipe {
-            let novel = members.iter().filter(|member| member.novelty >= 0.99).count();
-            let share = 100.0 * novel as f64 / members.len() as f64;
-            let novel = counted(novel, self.dataset.level.noun());
+            let share = 100.0 * totals.novel as f64 / totals.items as f64;
+            let novel = counted(totals.novel, self.dataset.level.noun());
             return writeln!(
                 out,
-                "Assigned them to the model's {clusters}. Novelty is 0.99 or more for {novel} ({share:.1}%), against at most 1% in training."
+                "Assigned them to the model's {clusters}. Novelty is 0.99 or more for {novel} ({share:.1}%), against about 1% in training."
             );
         }
         let Some(silhouette) = silhouette else { return writeln!(out, "They form {clusters}.") };

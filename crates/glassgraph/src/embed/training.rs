@@ -1,6 +1,7 @@
+use std::borrow::Cow;
 use std::time::Instant;
 
-use glassgraph_data::{Canonical, Dataset, Encoding};
+use glassgraph_data::{Canonical, Dataset, Encoding, Level};
 use glassgraph_models::{Device, Embedder, Examples, Losses, Settings, Trainer};
 
 use super::add_clusters;
@@ -37,8 +38,19 @@ pub fn train(
     observer: &dyn Observer,
 ) -> Result<Trained> {
     settings.check()?;
+    let dataset = &examples(dataset, &settings);
     let encoding = encoding(dataset, &settings);
     Ok(fit(dataset, encoding, settings, device, None, &Stopwatch::start(), observer)?.0)
+}
+
+/// What a model learns from: all of `dataset`, or a sample if it has very many molecules. That is
+/// the one which a long file is read as.
+pub(super) fn examples<'a>(dataset: &'a Dataset, settings: &Settings) -> Cow<'a, Dataset> {
+    let is_collection = dataset.is_molecules() && dataset.level == Level::Graph;
+    if is_collection && dataset.graphs.len() > settings.most_molecules {
+        return Cow::Owned(dataset.subset(&dataset.sample(settings.most_molecules, settings.seed)));
+    }
+    Cow::Borrowed(dataset)
 }
 
 pub(super) fn encoding(dataset: &Dataset, settings: &Settings) -> Encoding {

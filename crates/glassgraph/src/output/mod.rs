@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use checkpoint::Checkpoints;
-pub(crate) use tables::table_name;
+pub(crate) use tables::{REJECTED, rejected_table, table_name};
 
 use crate::{Error, Observer, Result};
 
@@ -96,7 +96,15 @@ impl Output {
 
     /// Announces a stage, unless the job is to stop.
     pub(crate) fn begin(&self, observer: &dyn Observer, stage: &str) -> Result<()> {
-        observer.begin(stage).map_err(|_| Error::Interrupted { resumable: self.has_checkpoint() })
+        observer.begin(stage).map_err(|error| self.resumable(error))
+    }
+
+    /// Has an interruption say whether there is a checkpoint to go on from.
+    pub(crate) fn resumable(&self, error: Error) -> Error {
+        match error {
+            Error::Interrupted { .. } => Error::Interrupted { resumable: self.has_checkpoint() },
+            other => other,
+        }
     }
 
     /// The folder in which to write the result's files.

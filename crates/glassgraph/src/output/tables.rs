@@ -1,15 +1,22 @@
 //! Tables that more than one job writes.
 
-use glassgraph_data::Dataset;
 use glassgraph_data::write::{Format, TableWriter};
+use glassgraph_data::{Dataset, Rejected};
 
 use super::Output;
 use crate::Result;
 
-const REJECTED: &str = "rejected.csv";
+pub(crate) const REJECTED: &str = "rejected.csv";
 
 pub(crate) fn table_name(stem: &str, format: Format) -> String {
     format!("{stem}.{}", format.extension())
+}
+
+pub(crate) fn rejected_table(rejected: &[Rejected]) -> TableWriter<'_> {
+    TableWriter::new(rejected.len())
+        .integers("line", |row| rejected[row].line as i64)
+        .text("id", |row| &rejected[row].id)
+        .text("reason", |row| &rejected[row].reason)
 }
 
 impl Output {
@@ -30,10 +37,6 @@ impl Output {
             return Ok(());
         }
         self.expect(&[REJECTED])?;
-        let table = TableWriter::new(rejected.len())
-            .integers("line", |row| rejected[row].line as i64)
-            .text("id", |row| &rejected[row].id)
-            .text("reason", |row| &rejected[row].reason);
-        Ok(table.write(&self.staging().join(REJECTED), Format::Csv)?)
+        Ok(rejected_table(rejected).write(&self.staging().join(REJECTED), Format::Csv)?)
     }
 }

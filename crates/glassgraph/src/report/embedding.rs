@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 
 use glassgraph_analysis::Matrix;
 use glassgraph_data::words::{printable, some_of};
-use glassgraph_data::{Answers, Column, Dataset, Encoding, Level, Target, Values};
+use glassgraph_data::{
+    Answers, Column, Dataset, Encoding, Level, ReadOptions, Sampling, Target, Values, read_sample,
+};
 use glassgraph_models::{Embedder, Embedding, FeatureImportance, Losses};
 use glassgraph_report::{EmbeddingReport, Named, Training};
 
 use crate::embed::{augmenter_note, recipe_name};
 use crate::input::Provenance;
-use crate::{EmbedJob, Error, Overview, Result};
+use crate::{EmbedJob, Error, Observer, Overview, Result};
 
 /// What a report holds that a [`Dataset`] does not: its title, and the columns to colour by.
 #[derive(Clone, Debug)]
@@ -35,8 +37,14 @@ impl Sources {
         Ok(Self { title: title.into(), named: Named { targets, features } })
     }
 
-    /// It is called before training, so that a mistyped column is refused at once.
-    pub(crate) fn read(job: &EmbedJob, dataset: &Dataset, encoding: &Encoding) -> Result<Self> {
+    /// It is called before training, so that a mistyped column is refused at once. `sampling`
+    /// is how `dataset` was drawn, if it is a sample.
+    pub(crate) fn read(
+        job: &EmbedJob,
+        (dataset, sampling): (&Dataset, Option<Sampling>),
+        encoding: &Encoding,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
         // A pipe cannot be read twice.
         let can_reread = dataset.reading.files.iter().all(|file| file.is_file());
         let (mut named, mut others) = (Named::default(), Vec::new());
@@ -52,8 +60,21 @@ impl Sources {
         let mut answers = Answers::default();
         let columns = dataset.reading.columns.iter().map(|column| &column.name);
         let is_listed = |name: &str| columns.clone().any(|own| own.eq_ignore_ascii_case(name));
-        let input = (job.data.as_path(), &job.read, encoding);
-        answers.use_columns(dataset, input, &others).map_err(|cause| {
+        let joined = match sampling {
+            None => answers.use_columns(dataset, (&job.data, &job.read, encoding), &others),
+            Some(sampling) => {
+                let watch = |done, total| observer.count("Reading colours", done, total).is_err();
+                let again = |options: &ReadOptions| {
+                    read_sample(&job.data, options, Some(encoding), sampling, &watch)
+                        .map(|own| own.0)
+                };
+                answers.use_columns_by(dataset, (&again, &job.read, encoding), &others)
+            }
+        };
+        joined.map_err(|cause| {
+            if observer.should_stop() {
+                return Error::Interrupted { resumable: false };
+            }
             // They are read as labels are, so the advice that follows the cause is for those.
             let cause = cause.to_string().replace("--label", "--colour-by");
             let cause =
@@ -88,6 +109,7 @@ impl Sources {
         let report = EmbeddingReport {
             title: &self.title,
             dataset,
+            totals: &overview.totals,
             named: &self.named,
             vectors: Matrix::new("embeddings", &embedding.vectors, embedding.dim)?,
             scores: &embedding.scores,

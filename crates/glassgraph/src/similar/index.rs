@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use glassgraph_analysis::{Vocabulary, molecule_smiles};
+use glassgraph_analysis::{Membership, Vocabulary, molecule_smiles};
 use glassgraph_data::Dataset;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -45,18 +45,30 @@ pub(super) struct Index {
 }
 
 /// The content of the file.
-pub(crate) fn index_text(dataset: &Dataset, overview: &Overview, width: usize) -> String {
-    let (smiles, Overview { members, motifs, .. }) = (molecule_smiles(dataset), overview);
+pub(super) fn index_text(dataset: &Dataset, overview: &Overview, width: usize) -> String {
+    index_header(dataset, overview, width)
+        + &index_lines(dataset, &overview.members, &overview.motifs.of_item)
+}
+
+pub(crate) fn index_header(dataset: &Dataset, overview: &Overview, width: usize) -> String {
+    let (is_molecules, vocabulary) = (dataset.is_molecules(), overview.motifs.vocabulary.clone());
+    json(&Header { format: FORMAT, width, is_molecules, vocabulary }) + "\n"
+}
+
+/// The entries of items with these clusters and motifs.
+pub(crate) fn index_lines(
+    dataset: &Dataset,
+    members: &[Membership],
+    motifs: &[Vec<u32>],
+) -> String {
+    let smiles = molecule_smiles(dataset);
     let line = |item: usize| {
         let label = classes(dataset).and_then(|classes| Some(&classes.names[classes.get(item)?]));
         let smiles = smiles.as_ref().map(|all| &all[item]);
-        let rest = json(&(smiles, label, members[item].cluster, &motifs.of_item[item]));
+        let rest = json(&(smiles, label, members[item].cluster, &motifs[item]));
         format!("[{},\t{}\n", json(&dataset.item_ids().get(item).to_string()), &rest[1..])
     };
-    let (is_molecules, vocabulary) = (dataset.is_molecules(), motifs.vocabulary.clone());
-    let mut text = json(&Header { format: FORMAT, width, is_molecules, vocabulary }) + "\n";
-    text.par_extend((0..members.len()).into_par_iter().map(line));
-    text
+    (0..members.len()).into_par_iter().map(line).collect()
 }
 
 fn json(value: &impl Serialize) -> String {

@@ -12,7 +12,7 @@ use glassgraph_data::words::printable;
 use glassgraph_data::{Queries, read_queries};
 use serde::Serialize;
 
-pub(crate) use self::index::{INDEX, index_text};
+pub(crate) use self::index::{INDEX, index_header, index_lines};
 pub use self::searcher::Searcher;
 use crate::reopen::Moved;
 use crate::{Error, Result};

@@ -15,3 +15,4 @@ mod reproduce;
 mod sandbox;
 mod scale;
 mod similar;
+mod stream;

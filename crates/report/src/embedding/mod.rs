@@ -3,8 +3,9 @@
 mod columns;
 mod gallery;
 mod shown;
+mod totals;
 
-use glassgraph_analysis::{Matrix, Membership, Motifs, mean};
+use glassgraph_analysis::{Matrix, Membership, Motifs};
 use glassgraph_data::Dataset;
 use serde::Serialize;
 use serde_json::json;
@@ -12,10 +13,10 @@ use serde_json::json;
 pub use self::columns::Named;
 use self::gallery::Gallery;
 use self::shown::Shown;
+pub use self::totals::Totals;
 use crate::Page;
 
 const PAGE: Page = Page::new(include_bytes!("../../web/dist/embedding.html.gz"));
-const BINS: usize = 50;
 const MOST_FEATURES: usize = 20;
 
 /// An embedding, and what is known of it.
@@ -25,8 +26,10 @@ const MOST_FEATURES: usize = 20;
 pub struct EmbeddingReport<'a> {
     /// What the data is called.
     pub title: &'a str,
-    /// What was embedded.
+    /// What was embedded, or a sample of it.
     pub dataset: &'a Dataset,
+    /// Counts over all of it.
+    pub totals: &'a Totals,
     /// The other columns that the page may hold.
     pub named: &'a Named,
     /// A vector per item.
@@ -61,13 +64,9 @@ pub struct Training {
 impl EmbeddingReport<'_> {
     /// The whole page. Data that would make it larger than about 18 MB is sampled.
     pub fn html(&self) -> String {
-        let (dataset, scores) = (self.dataset, self.scores);
+        let (dataset, totals) = (self.dataset, self.totals);
         let gallery = Gallery::new(self);
         let shown = Shown::new(self, &gallery.examples());
-        let mut histogram = vec![0; BINS];
-        for score in scores {
-            histogram[((score * BINS as f32) as usize).min(BINS - 1)] += 1;
-        }
         let features = self.features.iter().take(MOST_FEATURES);
         let features =
             features.map(|&(name, value)| (self.named.feature_name(dataset, name), value));
@@ -77,14 +76,14 @@ impl EmbeddingReport<'_> {
             "molecules": dataset.is_molecules(),
             "directed": dataset.graphs.is_directed(),
             "totals": {
-                "items": dataset.item_count(),
-                "edges": scores.len(),
-                "rejected": dataset.reading.rejected.len(),
+                "items": totals.items,
+                "edges": totals.edges,
+                "rejected": totals.rejected,
                 "dimensions": self.vectors.width(),
                 "motifs": gallery.total(),
             },
             "training": self.training,
-            "scores": {"histogram": histogram, "threshold": self.threshold(), "mean": mean(scores.iter().map(|&score| score.into()))},
+            "scores": {"histogram": totals.histogram, "threshold": self.threshold(), "mean": totals.mean_score()},
             "features": Vec::from_iter(features),
             "featureColumns": self.named.features,
             "colourings": columns::colourings(self, &shown.items),
