@@ -77,7 +77,7 @@ fn what_comes_late_in_a_table_counts_from_its_first_row() {
     for (late, first_id) in [("9.0", "0"), ("9.5", "0.0")] {
         let row = |row: usize| {
             let id = if row == 17_500 { late.into() } else { format!("{row}.0") };
-            let label = if row == 17_600 { "other".into() } else { (row % 2).to_string() };
+            let label = if row == 17_600 { "other" } else { ["acid", "base"][row % 2] };
             format!("{},{id},{label},{},{pad}\n", smiles(row), ["train", "test"][row % 2])
         };
         let path = write(folder.path(), "a.csv.gz", "smiles,id,label,split,note\n", row);

@@ -81,7 +81,7 @@ fn training_takes_the_same_sample_from_any_order_and_from_memory() {
     settings.affinity.patterns = 16;
     let trained = glassgraph::train(&dataset.unwrap(), settings, Device::CPU, &Silent).unwrap();
     assert!(trained.model.to_bytes() == model);
-    assert!(sandbox.run("similar back m4998 -n 1").contains("m48"));
+    assert!(sandbox.run("similar back m4998 -n 1").contains("m4908"));
 }
 
 #[test]
