@@ -18,6 +18,8 @@ const CENTRES: &str = "clusters.centres";
 const PERCENTILES: &str = "clusters.percentiles";
 /// Small enough that a batch stays in one core's cache.
 pub(crate) const INFERENCE_BATCH: BatchLimits = BatchLimits { graphs: 1024, nodes: 1500 };
+/// The default recipe reads megabytes of weights for each batch, so its batches are larger.
+const PATTERN_BATCH: BatchLimits = BatchLimits { nodes: 4000, ..INFERENCE_BATCH };
 
 /// A trained model that embeds and explains graphs.
 #[derive(Clone, Debug)]
@@ -226,7 +228,9 @@ impl Embedder {
         all_layers: bool,
         take: impl Fn(Option<Tensor<2>>, Encoded) -> T + Sync,
     ) -> Vec<T> {
-        let batches = INFERENCE_BATCH.cut(inputs.graphs, 0..inputs.graphs.len());
+        let is_default = matches!(self.network, Network::Affinity(_));
+        let limits = if is_default { PATTERN_BATCH } else { INFERENCE_BATCH };
+        let batches = limits.cut(inputs.graphs, 0..inputs.graphs.len());
         let explain = |graphs: &Vec<usize>| {
             let batch = self.batch(inputs, graphs);
             let (scores, encoded) = self.network.explain(&batch, self.level(), all_layers);
