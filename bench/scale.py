@@ -100,19 +100,15 @@ def encoders(scratch: Path, _: int) -> None:
     config, out = scratch / "config.toml", scratch / "out"
     header("A probe's accuracy on Photo, 3 seeds", "never", "always")
 
-    def accuracy(options: str, sampling: str, seed: int) -> float:
-        config.write_text(f"seed = {seed}\nsampling = '{sampling}'")
-        given = data(NETWORKS["Photo"]), "--config", config, "--no-report"
-        glassgraph(out, "embed", *given, *options.split())
-        run(PROGRAM, "evaluate", out, "--quiet")
+    def accuracy(sampling: str, seed: int) -> float:
+        config.write_text(f"preset = 'paper'\nseed = {seed}\nsampling = '{sampling}'")
+        glassgraph(out, "embed", data(NETWORKS["Photo"]), "--config", config, "--no-report")
+        run(PROGRAM, "evaluate", out, "--only", "probe", "--no-baselines", "--quiet")
         return float(json.loads((out / "metrics.json").read_text())["accuracy"])
 
-    for options in ["--preset paper"]:
-        means = (
-            statistics.mean(accuracy(options, sampling, seed) for seed in range(3))
-            for sampling in ["never", "always"]
-        )
-        row(f"`{options}`", *(f"{mean:.3f}" for mean in means))
+    choices = "never", "always"
+    means = (statistics.mean(accuracy(own, seed) for seed in range(3)) for own in choices)
+    row("`--preset paper`", *(f"{mean:.3f}" for mean in means))
 
 
 def main() -> None:

@@ -57,6 +57,7 @@ pub struct LinkSampler {
     adjacency: Arc<Adjacency>,
     /// The running sum of the weights of each target's links.
     sums: Vec<f32>,
+    roles: u32,
     kept: usize,
 }
 
@@ -70,8 +71,10 @@ pub struct SampledLinks {
 }
 
 impl LinkSampler {
-    /// The last `kept` links to each row are in every sample.
-    pub fn new(adjacency: Arc<Adjacency>, kept: usize) -> Self {
+    /// The last `kept` links to each row are in every sample. Of the others, those whose source
+    /// is a multiple of `roles` must come first: they are drawn apart from the rest, so that both
+    /// ways along directed edges keep their own total weight.
+    pub fn new(adjacency: Arc<Adjacency>, roles: u32, kept: usize) -> Self {
         let all = adjacency.by_target();
         let of_target = |target| {
             all.weights[all.range(target)].iter().scan(0.0, |sum, &weight| {
@@ -79,30 +82,40 @@ impl LinkSampler {
                 Some(*sum as f32)
             })
         };
-        Self { sums: (0..adjacency.targets()).flat_map(of_target).collect(), adjacency, kept }
+        Self {
+            sums: (0..adjacency.targets()).flat_map(of_target).collect(),
+            adjacency,
+            roles,
+            kept,
+        }
     }
 
-    /// Up to `most` links to each of `targets`, besides those that are kept.
+    /// Up to `most` links of each way to each of `targets`, besides those that are kept.
     pub fn sample(&self, targets: &[u32], most: usize, noise: Noise) -> SampledLinks {
         // Finding all the places first lets the loads that follow wait for memory together.
         let (all, mut places) = (self.adjacency.by_target(), Vec::new());
         let ranges = Vec::from_iter(targets.iter().map(|&target| all.range(target as usize)));
         let (mut draws, mut variances) = (noise.uniform(), [f32::MIN_POSITIVE; 2]);
-        for (target, mut range) in (0..).zip(ranges) {
-            let sums = &self.sums[range.start..range.end - self.kept];
-            variances[0] += 1.0 / sums.len().clamp(1, most) as f32;
-            variances[1] += 1.0 / sums.len().max(1) as f32;
-            if sums.len() > most {
-                // One link from each of `most` equal shares of the weight.
-                let share = sums[sums.len() - 1] / most as f32;
-                for (part, draw) in (0..most).zip(&mut draws) {
-                    let point = (part as f32 + draw) * share;
-                    let at = sums.partition_point(|&sum| sum <= point).min(sums.len() - 1);
-                    places.push((range.start + at, target, Some(share)));
+        for (target, range) in (0..).zip(ranges) {
+            let (start, end) = (range.start, range.end - self.kept);
+            let turn = start + all.far()[start..end].partition_point(|far| far % self.roles == 0);
+            for way in [start..turn, turn..end].into_iter().filter(|way| !way.is_empty()) {
+                variances[0] += 1.0 / way.len().min(most) as f32;
+                variances[1] += 1.0 / way.len() as f32;
+                if way.len() <= most {
+                    places.extend(way.map(|at| (at, target, None)));
+                    continue;
                 }
-                range.start += sums.len();
+                // One link from each of `most` equal shares of the weight.
+                let before = if way.start > start { self.sums[way.start - 1] } else { 0.0 };
+                let share = (self.sums[way.end - 1] - before) / most as f32;
+                for (part, draw) in (0..most).zip(&mut draws) {
+                    let point = before + (part as f32 + draw) * share;
+                    let at = self.sums[way.start..way.end - 1].partition_point(|&sum| sum <= point);
+                    places.push((way.start + at, target, Some(share)));
+                }
             }
-            places.extend(range.map(|at| (at, target, None)));
+            places.extend((end..range.end).map(|at| (at, target, None)));
         }
         let link = |(at, target, share): (usize, u32, Option<f32>)| Link {
             weight: share.unwrap_or_else(|| all.weights[at]),
@@ -133,7 +146,7 @@ mod tests {
         let link = |source| Link { weight: source as f32, ..Link::new(source, 1) };
         let all = Arc::new(Adjacency::new(8, 2, &Vec::from_iter((0..8).map(link))));
         assert!(all.select(&[0, 1]).links().eq(all.links()));
-        let (sampler, mut means) = (LinkSampler::new(all, 1), [0.0; 8]);
+        let (sampler, mut means) = (LinkSampler::new(all, 1, 1), [0.0; 8]);
         for seed in 0..20_000 {
             let SampledLinks { links, noisiness } = sampler.sample(&[1], 3, Noise::new(seed));
             assert_eq!(Vec::from_iter(links.iter().map(|link| link.weight)), [7.0; 4]);
@@ -141,5 +154,16 @@ mod tests {
             links.iter().for_each(|link| means[link.source as usize] += link.weight / 20_000.0);
         }
         assert!((0_u8..).zip(means).all(|(weight, mean)| (mean - f32::from(weight)).abs() < 0.1));
+    }
+
+    #[test]
+    fn each_way_keeps_its_own_total_weight() {
+        let links = [0, 2, 4, 1, 3, 5, 7, 9].map(|source| Link::new(source, 0));
+        let sampler = LinkSampler::new(Adjacency::new(10, 1, &links).into(), 2, 0);
+        for seed in 0..100 {
+            let links = sampler.sample(&[0], 2, Noise::new(seed)).links;
+            let found = Vec::from_iter(links.iter().map(|link| (link.source % 2, link.weight)));
+            assert_eq!(found, [(0, 1.5), (0, 1.5), (1, 2.5), (1, 2.5)]);
+        }
     }
 }

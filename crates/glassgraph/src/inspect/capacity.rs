@@ -84,9 +84,9 @@ impl Budget {
         if model.sampling != Sampling::Always {
             return weights + nodes * row + 32.0 * edges;
         }
-        // Where a node keeps its own link, each layer may double the rows of the next.
-        let doubled = model.batch_size as f64 * depth.exp2();
-        let rows = nodes.min(doubled.max(4.0 * model.batch_nodes as f64));
+        // However deep the model, a node draws a link for each of its roles.
+        let least = model.batch_size as f64 * self.roles.powf(depth);
+        let rows = nodes.min(least.max(4.0 * model.batch_nodes as f64));
         // GIN ends with a pass over the whole network.
         let pass = 4.0 * nodes * width * (depth + 3.0);
         weights + pass.max(rows * (row + self.roles * features / nodes))

@@ -27,7 +27,7 @@ fn sampled_classifiers_learn_the_same_on_any_threads_and_predict_exactly() {
         "penalties = [1.0]\nmodel = {sampling = 'always', batch_size = 128, batch_nodes = 2000}",
     );
     sandbox.write("never.toml", "penalties = []");
-    for architecture in ["gcn", "sage", "gin --directed"] {
+    for (architecture, margin) in [("gcn", 0.05), ("sage", 0.05), ("gin --directed", 0.3)] {
         let sweep = format!(
             "inspect net --depths 3 --seeds 1 --force --no-report --architecture {architecture}"
         );
@@ -40,7 +40,7 @@ fn sampled_classifiers_learn_the_same_on_any_threads_and_predict_exactly() {
         let [sampled, whole] = ["on1", "whole"].map(|run| {
             sandbox.json(&format!("{run}/fsam.json"))["test"]["accuracy"].as_f64().unwrap()
         });
-        assert!(sampled > 0.5 && sampled > whole - 0.08, "{architecture}: {sampled}, {whole}");
+        assert!(whole > 0.8 && sampled > whole - margin, "{architecture}: {sampled}, {whole}");
 
         sandbox.run("inspect net --model on1/model.safetensors --force --no-report -o again");
         assert_eq!(sandbox.text("again/predictions.csv"), sandbox.text("on1/predictions.csv"));

@@ -22,6 +22,7 @@ pub struct ClassifierGraph {
     features: FeatureRows,
     adjacency: Arc<Adjacency>,
     roles: u32,
+    ways: usize,
     /// If training samples neighbours.
     pub(super) sampler: Option<LinkSampler>,
     pub(super) device: burn::tensor::Device,
@@ -74,14 +75,14 @@ impl ClassifierGraph {
                 Architecture::Sage => average(&mut arcs, nodes),
                 Architecture::Gin => {}
             }
+            // Then no sum depends on the order in which the edges were listed.
+            arcs.par_sort_unstable_by_key(|arc| {
+                u64::from(arc.source) << 32 | u64::from(arc.weight.to_bits())
+            });
             links.extend(
                 arcs.into_iter().map(|arc| Link { source: arc.source * roles + way, ..arc }),
             );
         }
-        // Then no sum depends on the order in which the edges were listed.
-        links.par_sort_unstable_by_key(|link| {
-            u64::from(link.source) << 32 | u64::from(link.weight.to_bits())
-        });
         if architecture != Architecture::Gcn {
             links.extend((0..nodes as u32).map(|node| Link::new(node * roles + roles - 1, node)));
         }
@@ -98,8 +99,8 @@ impl ClassifierGraph {
             }
         };
         let own_links = usize::from(architecture != Architecture::Gcn);
-        let sampler = is_sampled.then(|| LinkSampler::new(adjacency.clone(), own_links));
-        Self { features, adjacency, roles, sampler, device }
+        let sampler = is_sampled.then(|| LinkSampler::new(adjacency.clone(), roles, own_links));
+        Self { features, adjacency, roles, ways: ways(directed) as usize, sampler, device }
     }
 
     /// The layers that need no links.
@@ -125,7 +126,8 @@ impl ClassifierGraph {
     ) -> Stack {
         let (sampler, roles) =
             (self.sampler.as_ref().expect("it is prepared to sample"), self.roles);
-        let neighbours = fan_out(roots.len(), nodes, depth - self.summed_layers());
+        let neighbours =
+            fan_out(roots.len(), nodes, depth - self.summed_layers()).div_ceil(self.ways);
         let (mut rows, mut stack) = (roots, self.whole(depth));
         for layer in (self.summed_layers()..depth).rev() {
             let mut some = sampler.sample(&rows, neighbours, noise.branch(layer as u64));
