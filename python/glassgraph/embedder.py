@@ -50,6 +50,7 @@ class Embedder(Transformer):
             laid out likewise. The other parameters override them.
         errors: Whether an unreadable molecule should `raise`, or get a row of `nan` and be left
             out of training.
+        device: `cpu`, or `gpu` in a build with that feature. It may change after `fit`.
         threads: The threads to use; by default, one per core.
         progress: Whether to show progress; by default, in terminals and notebooks.
 
@@ -79,6 +80,7 @@ class Embedder(Transformer):
         feature_gates: bool = False,
         settings: Mapping[str, Any] | str | os.PathLike[str] | None = None,
         errors: str = "raise",
+        device: str = "cpu",
         threads: int | None = None,
         progress: bool | None = None,
     ) -> None:
@@ -92,6 +94,7 @@ class Embedder(Transformer):
         self.feature_gates = feature_gates
         self.settings = settings
         self.errors = errors
+        self.device = device
         self.threads = threads
         self.progress = progress
 
@@ -175,7 +178,7 @@ class Embedder(Transformer):
         config, changes = self.settings, [named]
         if isinstance(config, Mapping):
             changes, config = [dict(config), named], None
-        recipe = _native.Recipe(config, to_json(changes))
+        recipe = _native.Recipe(config, to_json(changes), str(self.device))
 
         source = read(X, how, with_answers=recipe.is_supervised)
         source.check(self.errors if len(source.native) else "raise")
@@ -187,6 +190,7 @@ class Embedder(Transformer):
 
     def _read(self, X: Any, how: Controls, *, with_answers: bool) -> Source:
         self._check_fitted()
+        self._model = self._model.on(str(self.device))
         source = read(X, how, self._model, with_answers=with_answers)
         source.check(self.errors)
         source.native.set_level(self.level_)

@@ -136,6 +136,7 @@ def test_gsat_alone_learns_from_y(smiles):
         ({"level": "edge"}, "`graph` or `node`"),
         ({"errors": "skip"}, "'raise' or 'nan'"),
         ({"threads": 0}, "threads"),
+        ({"device": "cuda"}, "`cpu` or `gpu`"),
         ({"settings": {"colour": 1}}, "colour"),
     ],
 )

@@ -20,17 +20,17 @@ pub struct Model(pub Arc<Embedder>);
 
 /// Settings that have been checked.
 #[pyclass(module = "glassgraph._native", frozen)]
-pub struct Recipe(Settings);
+pub struct Recipe(Settings, Device);
 
 #[pymethods]
 impl Recipe {
     /// `changes` are made to the settings of `config`, in turn.
     #[new]
-    fn new(config: Option<PathBuf>, changes: &str) -> PyResult<Self> {
+    fn new(config: Option<PathBuf>, changes: &str, device: &str) -> PyResult<Self> {
         let settings = read_settings(config.as_deref(), &from_json::<Vec<Value>>(changes)?)
             .map_err(exception)?;
         settings.check().map_err(exception)?;
-        Ok(Self(settings))
+        Ok(Self(settings, device.parse().map_err(exception)?))
     }
 
     #[getter]
@@ -40,9 +40,9 @@ impl Recipe {
 
     /// The model, and its losses.
     fn train(&self, dataset: &Dataset, controls: Controls) -> PyResult<(Model, String)> {
-        let (dataset, settings) = (dataset.0.clone(), self.0.clone());
+        let (dataset, settings, device) = (dataset.0.clone(), self.0.clone(), self.1);
         controls.run("Preparing", move |observer| {
-            let Trained { model, losses, .. } = train(&dataset, settings, Device::CPU, observer)?;
+            let Trained { model, losses, .. } = train(&dataset, settings, device, observer)?;
             Ok((Model(model.into()), to_json(&losses)))
         })
     }
@@ -67,6 +67,13 @@ impl Model {
     #[staticmethod]
     fn open(py: Python, path: PathBuf) -> PyResult<Self> {
         Ok(Self(py.detach(|| read_model(&path, Embedder::from_bytes)).map_err(exception)?.into()))
+    }
+
+    /// The same model, computing on `device`.
+    fn on(&self, device: &str) -> PyResult<Self> {
+        let device = device.parse().map_err(exception)?;
+        let is_there = self.0.device() == device;
+        Ok(Self(if is_there { self.0.clone() } else { (*self.0).clone().on(device).into() }))
     }
 
     fn to_bytes(&self) -> Vec<u8> {
