@@ -30,7 +30,7 @@ np.save(out, [own["accuracy"] for own in inspect(data, seeds=2).figures["depths"
 """
 ONE_MOLECULE = """
 model, times = Embedder.load(out), []
-for line in open(data).readlines()[1:1001]:
+for line in open(data).read().split()[1:1001]:
     start = time.perf_counter()
     model.transform([line.split(",")[0]])
     times.append(time.perf_counter() - start)
