@@ -38,6 +38,14 @@ fn unpacked(named: Named) -> Result<Arrays> {
     Ok(arrays)
 }
 
+/// The device comes with the settings, although no file of them names one.
+fn read_settings(json: &str) -> PyResult<InspectSettings> {
+    let mut all: Map<_, _> = from_json(json)?;
+    let device = all.remove("device");
+    let device = device.as_ref().and_then(|own| own.as_str()).unwrap_or("cpu").parse();
+    Ok(InspectSettings { device: device.map_err(exception)?, ..from_json(&to_json(&all))? })
+}
+
 /// An inspection, as plain values that can be pickled.
 #[pyclass(module = "glassgraph._native", frozen)]
 pub struct Found {
@@ -110,7 +118,7 @@ pub fn inspect_arrays(
     title: String,
     controls: Controls,
 ) -> PyResult<Found> {
-    let settings: InspectSettings = from_json(settings)?;
+    let settings = read_settings(settings)?;
     let Hooked { untrained, rerun, depth, ids, description } = hooked.unwrap_or_default();
     let can_rerun = rerun.is_some();
     let answer = |held: (usize, Vec<(usize, f32)>)| -> PyResult<Named> {
@@ -144,7 +152,7 @@ pub fn inspect_depths(
     controls: Controls,
 ) -> PyResult<Found> {
     let (dataset, settings, is_spread) =
-        (dataset.0.clone(), from_json(settings)?, spread.is_some());
+        (dataset.0.clone(), read_settings(settings)?, spread.is_some());
     let answer = |units: Vec<String>| -> PyResult<Vec<Vec<u8>>> {
         spread.as_ref().expect("it is asked only if it is there").call1((units,))?.extract()
     };
@@ -192,7 +200,8 @@ impl SavedModel {
         title: String,
         controls: Controls,
     ) -> PyResult<Found> {
-        let (model, dataset, settings) = (self.0.clone(), dataset.0.clone(), from_json(settings)?);
+        let (model, dataset, settings) =
+            (self.0.clone(), dataset.0.clone(), read_settings(settings)?);
         controls.run("Analysing", move |observer| {
             let found = glassgraph::inspect_model(&model, &dataset, &settings, observer)?;
             Ok(Found::new(found, &title))

@@ -107,15 +107,15 @@ impl Model {
     ) -> PyResult<(Bound<'py, PyArray2<f32>>, Vec<String>)> {
         let (model, own) = (self.0.clone(), dataset.0.clone());
         let Applied { embedding, unseen, .. } =
-            controls.run("Embedding", move |_| apply(&model, &own))?;
+            controls.run("Embedding", move |observer| apply(&model, &own, observer))?;
         let shape = [dataset.0.item_count(), embedding.dim];
         Ok((embedding.vectors.into_pyarray(py).reshape(shape)?, warnings(unseen, dataset)))
     }
 
     fn embed(&self, dataset: &Dataset, controls: Controls) -> PyResult<(Embedded, Vec<String>)> {
         let (model, dataset) = (self.0.clone(), Dataset(dataset.0.clone()));
-        controls.run("Embedding", move |_| {
-            let Applied { embedding, features, unseen } = apply(&model, &dataset.0)?;
+        controls.run("Embedding", move |observer| {
+            let Applied { embedding, features, unseen } = apply(&model, &dataset.0, observer)?;
             let warnings = warnings(unseen, &dataset);
             Ok((Embedded::new(dataset, model, embedding, features), warnings))
         })

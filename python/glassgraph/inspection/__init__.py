@@ -32,8 +32,8 @@ _SWEEP = ("depths", "seeds", "widths", "snapshots", *_TRAINING)
 _OPTIONS = {
     "a torch model": ("layers", *_ARRAYS, *_HOOKS),
     "arrays": ("layers", *_ARRAYS),
-    "a saved model": ("layers", "labels"),
-    "a sweep": ("labels", *_SWEEP),
+    "a saved model": ("layers", "labels", "device"),
+    "a sweep": ("labels", "device", *_SWEEP),
 }
 
 
@@ -63,6 +63,7 @@ def inspect(
     snapshots: int | None = None,
     seed: int | None = None,
     settings: Settings = None,
+    device: str | None = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Inspection:
@@ -109,6 +110,7 @@ def inspect(
         seed: Fixes a sweep's splits and weights, and a torch model's untrained control.
         settings: The path of a TOML file as for `--config`, or a dict that is laid out likewise.
             The other parameters override it.
+        device: As for `Embedder`, for a sweep or a saved model. A torch model stays where it is.
         threads: The threads to use; by default, one per core.
         progress: Whether to show progress; by default, in terminals and notebooks.
     """
@@ -192,7 +194,7 @@ def _settings(settings: Settings, options: Mapping[str, Any]) -> dict[str, Any]:
             resolved = tomllib.loads(Path(settings).expanduser().read_text(encoding="utf-8-sig"))
         except ValueError as error:
             raise InputError(f"{os.fspath(settings)}: {error}") from None
-    for name in ("seed", "layers", *_SWEEP):
+    for name in ("seed", "layers", "device", *_SWEEP):
         if (value := options.get(name)) is not None:
             home = resolved.setdefault("model", {}) if name in _TRAINING else resolved
             home[name] = _listed(value) if name == "widths" else value

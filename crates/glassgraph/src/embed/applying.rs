@@ -2,7 +2,7 @@ use glassgraph_data::{Dataset, Unseen};
 use glassgraph_models::{Embedder, Embedding, FeatureImportance};
 use rayon::prelude::*;
 
-use crate::{Observer, Result, Silent};
+use crate::{Observer, Result};
 
 /// Molecules are encoded so many at a time, so that their features never take much memory.
 const PART: usize = 512;
@@ -21,15 +21,7 @@ pub struct Applied {
 }
 
 /// Embeds and explains a dataset in memory.
-pub fn apply(model: &Embedder, dataset: &Dataset) -> Result<Applied> {
-    apply_watched(model, dataset, &Silent)
-}
-
-pub(super) fn apply_watched(
-    model: &Embedder,
-    dataset: &Dataset,
-    observer: &dyn Observer,
-) -> Result<Applied> {
+pub fn apply(model: &Embedder, dataset: &Dataset, observer: &dyn Observer) -> Result<Applied> {
     let count = dataset.graphs.len();
     if count <= PART || !dataset.is_molecules() || model.settings().feature_gates {
         return at_once(model, dataset);

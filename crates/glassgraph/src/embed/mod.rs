@@ -219,7 +219,7 @@ pub fn embed(job: &EmbedJob, observer: &dyn Observer) -> Result<EmbedRun> {
     stopwatch.lap("training");
 
     output.begin(observer, "Embedding")?;
-    let applied = applying::apply_watched(&model, &dataset, observer);
+    let applied = apply(&model, &dataset, observer);
     let Applied { embedding, features, mut unseen } =
         applied.map_err(|own| output.resumable(own))?;
     stopwatch.lap("embedding");

@@ -10,7 +10,7 @@ use super::files::{ModelFiles, PlaceFiles};
 use super::overview::matrix;
 use super::{Applied, Overview, Recipe, apply};
 use crate::output::{Output, REJECTED, rejected_table};
-use crate::{Observer, Result};
+use crate::{Observer, Result, Silent};
 
 /// With a saved model, up to so many molecules are held whole. Of more, so many are held.
 const MOST_HELD: usize = 50_000;
@@ -40,7 +40,7 @@ impl Found {
             let (unseen, members, motifs) = Default::default();
             return Ok(Self { dataset, embedding, unseen, members, motifs });
         }
-        let Applied { embedding, unseen, .. } = apply(model, &dataset)?;
+        let Applied { embedding, unseen, .. } = apply(model, &dataset, &Silent)?;
         let members = overview.clusters.assign(matrix(&embedding)?);
         let motifs = overview.motifs.vocabulary.find_in(&dataset, &embedding.scores);
         Ok(Self { dataset, embedding, unseen, members, motifs })

@@ -1,8 +1,8 @@
 //! Parquet files. A column of lists, such as a vector per node, becomes `name_0`, `name_1`, ….
 
-use std::cell::Cell;
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
@@ -10,11 +10,12 @@ use parquet::data_type::DataType;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::ColumnDescPtr;
+use rayon::prelude::*;
 
 use super::rows::{Rows, Tally, clean};
 use super::spell::{float, show, time};
 use super::{MAX_ROWS, Opened, Table, check_gaps};
-use crate::read::source::{Failure, guarded, unpacked_limit};
+use crate::read::source::{Failure, explain, guarded, unpacked_limit};
 use crate::{Result, Texts};
 
 const WHAT: &str = "Parquet file";
@@ -56,7 +57,7 @@ pub(super) fn open(path: &Path) -> Result<Opened> {
         if leaves.is_empty() {
             return Err("it has no columns of plain values".into());
         }
-        let (path, budget, rows) = (path.to_owned(), Cell::new(budget), rows as usize);
+        let (path, budget, rows) = (path.to_owned(), AtomicU64::new(budget), rows as usize);
         let mut rest =
             Rest { path, file, leaves, readers: Vec::new(), group: 0, budget, rows, done: 0 };
         let (places, lines) = rest.read()?;
@@ -89,7 +90,7 @@ struct Rest {
     /// One for each of those, in the group before `group`.
     readers: Vec<ColumnReader>,
     group: usize,
-    budget: Cell<u64>,
+    budget: AtomicU64,
     rows: usize,
     done: usize,
 }
@@ -115,7 +116,12 @@ impl Rest {
         while !is_last && (has_lists || all[0].rows < BATCH_ROWS) {
             let read = |all: &[Cells]| all.iter().map(|cells| cells.rows).sum::<usize>();
             let before = read(&all);
-            all.iter_mut().zip(&mut *readers).try_for_each(|(cells, own)| cells.read_batch(own))?;
+            let each = all.par_iter_mut().zip(&mut *readers);
+            let faults =
+                each.filter_map(|(cells, own)| Some(explain(&cells.read_batch(own).err()?)));
+            if let Some(fault) = faults.find_first(|_| true) {
+                return Err(fault.into());
+            }
             if read(&all) == before {
                 is_last = *group == file.num_row_groups();
                 readers.clear();
@@ -154,7 +160,7 @@ impl Rest {
 struct Cells<'a> {
     column: &'a ColumnDescPtr,
     /// The bytes that the table may still take.
-    budget: &'a Cell<u64>,
+    budget: &'a AtomicU64,
     rows: usize,
     filled: usize,
     /// The cells at each place of a list, or just the one. They may lag behind `rows`.
@@ -229,6 +235,7 @@ impl Cells<'_> {
             &mut values,
         )?;
         let (mut values, mut place) = (values.iter(), 0);
+        let (left, mut used) = (self.budget.load(Relaxed), 0);
         for level in 0..levels {
             let starts_row = self.rows == 0 || repeated.get(level).is_none_or(|&depth| depth == 0);
             (self.rows, place) =
@@ -237,8 +244,10 @@ impl Cells<'_> {
             if defined.get(level).is_none_or(|&depth| depth == self.column.max_def_level()) {
                 format(values.next().ok_or("a value is missing")?, &mut text);
             }
-            let left = self.budget.get().checked_sub(text.len() as u64 + CELL_BYTES);
-            self.budget.set(left.ok_or(TOO_LARGE)?);
+            used += text.len() as u64 + CELL_BYTES;
+            if used > left {
+                return Err(TOO_LARGE.into());
+            }
             self.filled += 1;
             self.places.resize_with(self.places.len().max(place + 1), Texts::default);
             check_gaps(self.places.len() * self.rows, self.filled)?;
@@ -246,6 +255,9 @@ impl Cells<'_> {
             (cells.len() + 1..self.rows).for_each(|_| cells.push(""));
             cells.push(clean(&text));
         }
+        self.budget
+            .fetch_update(Relaxed, Relaxed, |left| left.checked_sub(used))
+            .or(Err(TOO_LARGE))?;
         Ok(())
     }
 }

@@ -260,8 +260,10 @@ impl Table {
 
 /// Cells with a value, from all over the column.
 fn sample(cells: &Texts) -> Vec<&str> {
-    let present =
-        |step| cells.iter().step_by(step).filter(|cell| !is_gap(cell)).take(2 * SAMPLE_CELLS);
+    let present = |step| {
+        let spread = (0..cells.len()).step_by(step).map(|row| cells.get(row));
+        spread.filter(|cell| !is_gap(cell)).take(2 * SAMPLE_CELLS)
+    };
     let step = (cells.len() / SAMPLE_CELLS).max(1);
     let spread: Vec<&str> = present(step).collect();
     if step > 1 && spread.len() < SAMPLE_CELLS / 20 { present(1).collect() } else { spread }
