@@ -35,10 +35,23 @@ def to_numpy(values: Any) -> Array:
 def to_json(value: object) -> str:
     """With arrays as lists, and any other object that JSON lacks as it prints."""
     return json.dumps(
-        value, default=lambda own: own.tolist() if hasattr(own, "tolist") else str(own)
+        value,
+        skipkeys=True,
+        default=lambda own: own.tolist() if hasattr(own, "tolist") else str(own),
     )
 
 
 def objects(values: list[Any]) -> Array:
     """One dimension, even of tuples."""
     return np.fromiter(values, dtype=object, count=len(values))
+
+
+def class_values(names: list[str]) -> Array:
+    """Classes as the integers or booleans that their names are, or else as text."""
+    if all(name.removeprefix("-").isdecimal() and name == str(int(name)) for name in names):
+        return np.array(list(map(int, names)))
+    return (
+        np.array([name == "True" for name in names])
+        if set(names) <= {"True", "False"}
+        else objects(names)
+    )

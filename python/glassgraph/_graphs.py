@@ -103,13 +103,24 @@ def _take_answers(source: Source, graphs: list[Any]) -> None:
         is_of_graphs = all(y.shape == labels.shape and y.shape[:1] in ((), (1,)) for y in ys)
         labels = np.stack(ys).reshape(len(ys), -1) if ys and is_of_graphs else np.zeros(0)
     if labels.shape[:1] == (len(source),):
-        # -1 is unknown, unless the classes are -1 and 1.
-        if labels.dtype.kind == "i" and labels.min() < 0 and not np.isin(labels, (-1, 1)).all():
-            labels = np.where(labels < 0, np.nan, labels)
+        # -1 and -100 are unknown, unless the classes are -1 and 1, or the labels are quantities.
+        if labels.dtype.kind == "i" and not np.isin(labels, (-1, 1)).all():
+            is_unknown = np.isin(labels, (-1, -100))
+            if is_unknown.any() and labels[~is_unknown].min(initial=0) >= 0:
+                labels = np.where(is_unknown, np.nan, labels)
         source.native.set_labels(source.per_item("label", labels))
     masks = {part: to_numpy(graphs[0][name]) for name, part in MASKS.items() if name in graphs[0]}
-    if masks and len(graphs) == 1 and all(own.shape == (len(source),) for own in masks.values()):
-        parts = np.select([own.astype(bool) for own in masks.values()], list(masks), "")
+    if masks and len(graphs) == 1:
+        parts = np.full(len(source), "", object)
+        for part, mask in masks.items():
+            # A column for each of several splits, flags, or the nodes' numbers.
+            mask = mask[:, 0] if mask.ndim == 2 else mask
+            is_flags = mask.shape == parts.shape and mask.max() <= 1
+            if not is_flags and (mask.dtype.kind not in "iu" or mask.max(initial=0) >= len(parts)):
+                raise InputError(
+                    f"the {part} mask is neither a flag for each node nor their numbers"
+                )
+            parts[mask.astype(bool) if is_flags else mask] = part
         source.native.set_split(source.per_item("split", parts))
 
 

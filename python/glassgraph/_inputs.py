@@ -11,11 +11,13 @@ import numpy as np
 
 from . import _native
 from ._arrays import is_a, is_sparse, to_json
+from ._frames import from_table
 from ._graphs import How, from_networkx, from_pyg, from_scipy
-from ._molecules import MolSource, is_mol, written
+from ._loaders import drawn_positions
+from ._molecules import is_mol
 from ._progress import Controls
 from ._source import Source
-from ._tables import Cells, cells, columns, first, is_column, is_table, named_cells
+from ._tables import cells, first, is_column, is_table, named_cells
 from .errors import InputError
 
 KINDS = (
@@ -55,7 +57,10 @@ def read(
     if isinstance(data, str | os.PathLike):
         return _from_path(Path(data).expanduser(), options, model, controls)
     if is_table(data):
-        return _from_table(named_cells(data), options, model, controls)
+        table = named_cells(data)
+        if len(table) != 1 or _kind(first(table[0][1])) in (None, "molecule"):
+            return from_table(table, options, model, controls)
+        data = table[0][1]
     items = _items(data)
     kind = _kind(first(items))
     for at, item in enumerate(items if kind != "molecule" else ()):
@@ -73,7 +78,7 @@ def read(
     if kind != "molecule":
         raise TypeError(f"cannot take a list of {type(first(items)).__name__}; pass {KINDS}")
     how("none")
-    return _from_table([("smiles", items)], options, model, controls)
+    return from_table([("smiles", items)], options, model, controls)
 
 
 def _kind(item: object) -> str | None:
@@ -89,8 +94,8 @@ def _kind(item: object) -> str | None:
 def _items(data: Any) -> list[Any]:
     """The graphs or molecules, one by one."""
     if is_a(data, "torch.utils.data", "DataLoader"):
-        # A loader may shuffle, and rows must keep their order.
-        data = data.dataset
+        drawn = drawn_positions(data)
+        data = data.dataset if drawn is None else [data.dataset[at] for at in drawn]
     if is_a(data, "torch_geometric.data", "HeteroData", "TemporalData"):
         raise InputError(f"{type(data).__name__} must first become a Data, as by to_homogeneous()")
     if is_a(data, "torch_geometric.data", "Batch"):
@@ -112,7 +117,7 @@ def _items(data: Any) -> list[Any]:
         raise TypeError("a set has no order for the rows to follow; pass a list")
     elif not isinstance(data, Iterable) and not hasattr(data, "__getitem__"):
         raise TypeError(f"cannot take a {type(data).__name__}; pass {KINDS}")
-    items = list(data)
+    items = list(cells(list(data)))
     if not items:
         raise InputError("the data is empty")
     return items
@@ -133,48 +138,6 @@ def _from_path(
             raise
         problem = "No such file (a string is a path; put one SMILES string in a list)"
         raise FileNotFoundError(errno.ENOENT, problem, str(path)) from None
-    return Source(native, path.resolve().name, is_file=True)
-
-
-def _from_table(
-    table: list[tuple[str, Cells]],
-    options: dict[str, Any],
-    model: _native.Model | None,
-    controls: Controls,
-) -> Source:
-    sides = {
-        name: named_cells(options.pop(name), keyed=True)
-        for name in ("nodes", "graphs")
-        if name in options
-    }
-    if len(table) == 1:
-        options.setdefault("smiles", table[0][0])
-    if not table or len(table[0][1]) == 0:
-        raise InputError("the data is empty")
-    mols: dict[int, tuple[Any, str]] = {}
-    plain = []
-    for name, column in table:
-        is_chosen = options.get("smiles", name) == name
-        if isinstance(column, list) and (
-            is_mol(first(column)) or "smiles" in options and is_chosen
-        ):
-            if not is_chosen:
-                continue
-            options["smiles"], column = name, list(column)
-            for at, cell in enumerate(column):
-                if not isinstance(cell, str) and is_mol(cell):
-                    column[at], order = written(cell)
-                    mols[at] = cell, order
-        plain.append((name, column))
-    nodes, graphs = (
-        columns(f"the table of {name}", sides[name]) if name in sides else None
-        for name in ("nodes", "graphs")
+    return Source(
+        native, path.resolve().name, is_file=True, is_listed=False, item_table=options.get("nodes")
     )
-    how = to_json(options), model, controls
-    native = _native.read_tables(columns("the data", plain), nodes, graphs, how)
-    every = [own for part in (plain, *sides.values()) for own in part]
-    integers = frozenset(name for name, own in every if isinstance(first(own), int | np.integer))
-    title = "molecules" if native.is_molecules else "table"
-    if mols:
-        return MolSource(native, title, integer_columns=integers, mols=mols)
-    return Source(native, title, integer_columns=integers)

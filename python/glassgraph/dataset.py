@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._arrays import Array, objects
+from ._arrays import Array, class_values
 from ._inputs import Readable, read
+from ._part import Part
 from ._progress import Controls, controls
 from ._source import Source, take
 from .errors import InputError
@@ -77,7 +78,7 @@ class Dataset(Readable):
 
     def _read(self, model: _native.Model | None, controls: Controls, with_answers: bool) -> Source:
         source = read(self._data, controls, model, self._options, with_answers=with_answers)
-        return source if self._picked is None else source.subset(self._picked)
+        return source if self._picked is None else Part(source, self._picked)
 
     @cached_property
     def _source(self) -> Source:
@@ -101,6 +102,8 @@ class Dataset(Readable):
         return (len(self),)
 
     def __getitem__(self, key: Any) -> "Dataset":
+        if isinstance(key, str):
+            raise TypeError("a Dataset is indexed by positions, and has no columns to take")
         if self.level == "node":
             raise InputError("the nodes of a network cannot be picked out; embed it whole")
         part, every = (
@@ -133,7 +136,8 @@ class Dataset(Readable):
         """A label per row, or a column per task. An unknown one is NaN, or `None` among text."""
         targets = self._source.native.targets()
         found = [
-            own if names is None else take(_classes(names), own, None) for _, own, names in targets
+            own if names is None else take(class_values(names), own, None)
+            for _, own, names in targets
         ]
         if not found:
             return None
@@ -150,7 +154,7 @@ class Dataset(Readable):
         `edge_weight`, `edge_gt`, `y` and the three masks. An undirected edge is listed both ways.
         Classes are numbered from 0, and -1 is unknown.
         """
-        self._source.check("raise")
+        self._source.check()
         native = self._source.native
         with controls(None, None) as how:
             found = native.arrays(how)
@@ -183,11 +187,6 @@ class Dataset(Readable):
             Data(edge_index=own.clone(), **{name: part[at].clone() for name, part in parts.items()})
             for at, own in enumerate(ends.split(edges, dim=1))
         ]
-
-
-def _classes(names: list[str]) -> Array:
-    is_whole = all(name.removeprefix("-").isdecimal() and name == str(int(name)) for name in names)
-    return np.array(list(map(int, names))) if is_whole else objects(names)
 
 
 class _Generated(Readable):

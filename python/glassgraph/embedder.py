@@ -4,6 +4,7 @@ import json
 import os
 import warnings
 from collections.abc import Mapping
+from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
@@ -40,8 +41,8 @@ class Embedder(Transformer):
     Args:
         keep: The share of the edges to keep; by default it follows from the recipe.
         dim: The width of the vectors, likewise.
-        seed: Fixes all that is random. The number of threads changes nothing.
-        method: `ingenious`, `adgcl`, `mega`, or `gsat`, which alone learns from `y`.
+        seed: Fixes all that is random; 0 by default. The number of threads changes nothing.
+        method: `ingenious` by default, `adgcl`, `mega`, or `gsat`, which alone learns from `y`.
         preset: `default`, or `paper` for the recipe as it was published.
         epochs: The length of training.
         level: `graph` or `node`; by default it follows from the data.
@@ -72,12 +73,12 @@ class Embedder(Transformer):
         *,
         keep: float | None = None,
         dim: int | None = None,
-        seed: int = 0,
-        method: str = "ingenious",
+        seed: int | None = None,
+        method: str | None = None,
         preset: str | None = None,
         epochs: int | None = None,
         level: str | None = None,
-        feature_gates: bool = False,
+        feature_gates: bool | None = None,
         settings: Mapping[str, Any] | str | os.PathLike[str] | None = None,
         errors: str = "raise",
         device: str = "cpu",
@@ -126,7 +127,7 @@ class Embedder(Transformer):
         with controls(self.threads, self.progress) as how:
             source = self._read(X, how, with_answers=True)
             if len(source.native) == 0:
-                source.check("raise")
+                source.check()
             if y is not None:
                 source.native.set_labels(source.per_item("y", y))
             native, unseen = self._model.embed(source.native, how)
@@ -151,9 +152,14 @@ class Embedder(Transformer):
         """
         path = Path(path).expanduser().resolve(strict=True)
         model = _native.Model.open(path / "model.safetensors" if path.is_dir() else path)
-        settings = json.loads(model.settings())
-        named = {name: settings.pop(name) for name in _NAMED}
-        loaded = cls(keep=settings["keep"]["end"], level=model.level, settings=settings, **named)
+        every = json.loads(model.settings())
+        settings = _changes(every, json.loads(model.usual_settings()))
+        named = {name: settings.pop(name) for name in _NAMED if name in settings}
+        named |= {name: every[name] for name in ("method", "preset") if every["preset"] == "paper"}
+        if "end" in settings.get("keep", ()):
+            named["keep"] = settings["keep"].pop("end")
+        settings = {name: own for name, own in settings.items() if own != {}}
+        loaded = cls(level=model.level, settings=settings or None, **named)
         loaded._adopt(model, "[]", "[]")
         return loaded.set_params(**params)
 
@@ -170,10 +176,9 @@ class Embedder(Transformer):
 
     def _fit(self, X: Any, y: Any, how: Controls) -> Source:
         # In the library 0 stands for the default.
-        if self.keep == 0 or self.dim == 0:
+        if self.dim == 0 or (isinstance(self.keep, Real) and not float(self.keep) > 0):
             raise InputError("keep and dim must be above 0; None gives the default")
-        usual = self._defaults()
-        named = {name: own for name in _NAMED if (own := getattr(self, name)) != usual[name]}
+        named = {name: own for name in _NAMED if (own := getattr(self, name)) is not None}
         named |= {} if self.keep is None else {"keep": {"end": self.keep}}
         config, changes = self.settings, [named]
         if isinstance(config, Mapping):
@@ -181,10 +186,13 @@ class Embedder(Transformer):
         recipe = _native.Recipe(config, to_json(changes), str(self.device))
 
         source = read(X, how, with_answers=recipe.is_supervised)
-        source.check(self.errors if len(source.native) else "raise")
+        source.check(self.errors if len(source.native) else None)
         source.native.set_level(self.level or source.native.level)
         if recipe.is_supervised and y is not None:
             source.native.set_labels(source.per_item("y", y))
+            source.native.refuse_label_among_features()
+        elif recipe.is_supervised and not source.native.targets():
+            raise InputError("this method learns from classes, and the data has no labels; pass y")
         self._adopt(*recipe.train(source.native, how), source.native.columns())
         return source
 
@@ -202,13 +210,21 @@ class Embedder(Transformer):
         else:
             vectors, unseen = self._model.transform(source.native, how)
             _warn_of(unseen, stacklevel=4)
-        is_molecules = source.native.is_molecules and self.level_ == "graph"
+        is_listed = source.is_listed and self.level_ == "graph"
         return self._as_output(
-            source.spread(vectors, np.nan), X, lambda: None if is_molecules else source.ids
+            source.spread(vectors, np.nan), X, lambda: None if is_listed else source.ids
         )
 
 
 _NAMED = ("dim", "seed", "method", "preset", "epochs", "feature_gates")
+
+
+def _changes(settings: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: _changes(own, usual[name]) if isinstance(own, dict) else own
+        for name, own in settings.items()
+        if own != usual[name]
+    }
 
 
 def _warn_of(unseen: list[str], stacklevel: int) -> None:

@@ -5,12 +5,12 @@ import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from numbers import Integral
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from . import _native
-from ._arrays import Array, objects, to_json, to_numpy
+from ._arrays import Array, class_values, is_a, objects, to_json, to_numpy
 from ._inputs import read
 from ._molecules import is_mol, written
 from ._progress import controls
@@ -46,6 +46,11 @@ class Embedding:
     def __len__(self) -> int:
         return len(self._source)
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "an Embedding cannot be pickled; pickle its arrays and tables, or its model"
+        )
+
     def __repr__(self) -> str:
         count, dim = self.vectors.shape
         return f"<Embedding of {count} {self._model.level}s in {dim} dimensions>"
@@ -79,12 +84,12 @@ class Embedding:
 
     @property
     def predictions(self) -> Array | None:
-        """With `method="gsat"`, the name of each row's likeliest class."""
+        """With `method="gsat"`, each row's likeliest class."""
         logits = self._native.logits()
         if logits is None:
             return None
         best = logits.reshape(len(self._source.native), -1).argmax(axis=1)
-        return take(objects(self._model.classes), self._source.spread(best, -1), None)
+        return take(class_values(self._model.classes), self._source.spread(best, -1), None)
 
     @cached_property
     def _motifs(self) -> tuple[str, list[list[int]]]:
@@ -142,7 +147,7 @@ class Embedding:
                 names = [written(own)[0] if is_mol(own) else own for own in queries]
             else:
                 others = read(query, how, self._model, with_answers=False)
-                others.check("raise")
+                others.check()
                 others.native.set_level(self._model.level)
                 asked, names = others.native, others.ids.tolist()
             answers, notes = self._native.similar(asked, min(k, len(self)), how)
@@ -259,9 +264,16 @@ class Embedding:
         """
         names, given = [], []
         if hasattr(colour_by, "items"):
-            given = [self._source.per_item(name, cells(own)) for name, own in colour_by.items()]  # type: ignore[union-attr]
+            given = [
+                self._source.per_item(
+                    name, own.rename(name) if is_a(own, "pandas", "Series") else cells(own)
+                )
+                for name, own in colour_by.items()
+            ]  # type: ignore[union-attr]
         elif colour_by is not None:
             names = [colour_by] if isinstance(colour_by, str) else list(colour_by)
+        if evaluation is not None and evaluation._native is None:
+            raise InputError("an Evaluation that was pickled cannot be reported; evaluate again")
         measured, title = evaluation._native if evaluation else None, title or self._source.title
         with controls(*self._running) as how:
             return Report(

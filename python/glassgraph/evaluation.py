@@ -16,12 +16,16 @@ class Evaluation(Mapping[str, Any]):
     """
 
     def __init__(self, native: _native.Measured, figures: str, words: str) -> None:
-        self._native, self._words = native, words
+        self._native: _native.Measured | None = native
+        self._words, self._rows = words, native.rows()
         self._figures: dict[str, Any] = json.loads(figures)
 
     def records(self) -> Table:
         """The main figures, in a row for the model and one for each baseline."""
-        return Table({"of": of, **row} for of, row in json.loads(self._native.rows()))
+        return Table({"of": of, **row} for of, row in json.loads(self._rows))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_native": None}
 
     def __getitem__(self, name: str) -> Any:
         return self._figures[name]

@@ -38,20 +38,11 @@ class Explanations(Sequence["Explanation"]):
         """The ids of each edge's source and target, in shape (edges, 2)."""
         return take(self._source.node_ids, self._source.edges.ends, None)
 
-    @cached_property
-    def _graphs(self) -> Array:
-        return take(self._source.owners.astype(np.int64), self._source.edges.ends[:, 0], -1)
-
-    @cached_property
-    def _by_graph(self) -> tuple[Array, Array]:
-        order = np.argsort(self._graphs, kind="stable")
-        return order, np.searchsorted(self._graphs[order], np.arange(len(self._source.native) + 1))
-
     def records(self) -> Table:
         """A row per edge: `graph`, in a collection, and `source`, `target` and `score`."""
         source, columns = self._source, {}
         if source.native.level == "graph":
-            columns["graph"] = take(source.ids[source.places >= 0], self._graphs, None)
+            columns["graph"] = take(source.ids[source.places >= 0], source.graph_of_each_edge, None)
         ends = self.edges
         return Table.from_columns(
             **columns, source=ends[:, 0], target=ends[:, 1], score=self.scores
@@ -65,10 +56,7 @@ class Explanations(Sequence["Explanation"]):
 
     def by_id(self, id: Any) -> "Explanation":
         """The explanation of the first molecule, graph or node with this id."""
-        for at, own in enumerate(self._source.ids.tolist()):
-            if own == id or str(own) == str(id):
-                return self[at]
-        raise KeyError(id)
+        return self[self._source.positions[str(id)]]
 
     def __len__(self) -> int:
         return len(self._source)
@@ -112,7 +100,7 @@ class Explanation:
         """Where its edges are among all of them: in a table, their rows."""
         if self._is_node:
             return np.arange(len(self._whole.scores))
-        order, starts = self._whole._by_graph
+        order, starts = self._whole._source.edges_by_graph
         return (
             order[starts[self._place] : starts[self._place + 1]] if self._place >= 0 else order[:0]
         )
@@ -203,7 +191,7 @@ def _to_pyg(source: Source, graph: int, rows: Array | slice, mask: Array, **more
         device = own.edge_index.device if "edge_index" in own else None
         edge_mask = torch.tensor(mask, device=device)
         return Explanation(edge_mask=edge_mask, num_nodes=own.num_nodes, **fields, **more)
-    start, end = np.searchsorted(source.owners, [graph, graph + 1])
+    start, end = source.node_starts[graph : graph + 2]
     numbers, ends = source.edges.numbers[rows], source.edges.ends[rows] - start
     is_edge = numbers >= 0
     numbers, ends, mask = numbers[is_edge], ends[is_edge], mask[is_edge]

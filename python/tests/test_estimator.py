@@ -158,3 +158,11 @@ def test_unseen_elements_are_reported(model):
     with pytest.warns(glassgraph.UnseenWarning, match="Br") as caught:
         model.transform(["CCBr"])
     assert caught[0].filename == __file__
+
+
+def test_parameters_override_settings_and_a_loaded_model_has_only_its_own(model, smiles, tmp_path):
+    assert Embedder(seed=0, epochs=1, settings={"seed": 4}).fit(smiles).settings_["seed"] == 0
+    loaded = Embedder.load(model.save(tmp_path / "model"))
+    assert repr(loaded) == "Embedder(dim=32, epochs=3, level='graph')"
+    y = np.arange(len(smiles)) % 2
+    assert set(loaded.set_params(method="gsat").fit(smiles, y).embed(smiles).predictions) <= {0, 1}

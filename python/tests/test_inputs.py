@@ -309,3 +309,89 @@ def test_generators_come_with_their_answers():
     )
     with pytest.raises(InputError, match="tree-grid"):
         glassgraph.generate("nothing")
+
+
+RING = pd.DataFrame({"source": [0, 1, 2, 3], "target": [1, 2, 3, 0]})
+
+
+def test_the_numbers_of_a_node_tables_rows_are_no_ids():
+    nodes = pd.DataFrame({"account": [3, 1, 2, 7], "age": [30.5, 41, 52, 63]})
+    assert Dataset(RING, nodes=nodes).ids.tolist() == [3, 1, 2, 7, 0]
+    assert Dataset(RING, nodes=nodes[["age"]]).ids.tolist() == [0, 1, 2, 3]
+    with pytest.raises(InputError, match="index or its column `account`"):
+        len(Dataset(RING, nodes=nodes.set_axis([2, 3, 0, 1])))
+
+
+def test_a_column_of_cores_is_not_taken_for_the_molecules(model, smiles):
+    frame = pd.DataFrame({"core": [Chem.MolFromSmiles("c1ccccc1")] * len(smiles), "smiles": smiles})
+    frame["rings"] = [((0, 1), (2, 3, 4))] * len(smiles)
+    assert_array_equal(model.transform(frame), model.transform(smiles))
+    with pytest.raises(InputError, match="smiles="):
+        quick().fit(frame.rename(columns={"smiles": "whole"}))
+
+
+def test_a_column_of_graphs_keeps_its_index():
+    frame = pd.DataFrame({"g": pd.Series(map(nx.path_graph, range(2, 6)))}).set_axis([3, 2, 1, 0])
+    for data in (frame, frame.g):
+        assert quick().set_output(transform="pandas").fit_transform(data).index.equals(frame.index)
+
+
+def test_values_that_are_indexed_by_id_are_matched_by_it(payments):
+    edges, nodes = payments
+    odd = (nodes.id % 2).set_axis(nodes.id)
+    for data in (edges, Dataset(edges, nodes=nodes)):
+        model = quick().fit(data)
+        for y in (odd[::-1], odd.to_dict()):
+            found = model.embed(data, y).similar(100, k=59)
+            assert_array_equal(found["label"].astype(int), found["id"] % 2)
+    found = model.embed(data, nodes.id % 2).similar(100, k=59)
+    assert_array_equal(found["label"].astype(int), found["id"] % 2)
+    with pytest.raises(InputError, match="not distinct ids"):
+        model.embed(edges.pipe(Dataset, nodes=nodes), odd.rename(str).add_prefix("x"))
+
+
+def test_a_label_that_is_also_a_feature_is_refused(payments):
+    edges, nodes = payments
+    data = Dataset(edges, nodes=nodes.assign(churned=nodes.age > 0.5))
+    with pytest.raises(InputError, match='label="churned"'):
+        glassgraph.inspect(data, labels=nodes.age > 0.5)
+    with pytest.raises(InputError, match='label="churned"'):
+        quick(method="gsat").fit(data, nodes.age > 0.5)
+
+
+def test_parts_of_a_collection_keep_their_own_edges(model, smiles):
+    graphs = glassgraph.generate("ba2motifs", size=8).to_pyg()
+    mols = [Chem.AddHs(Chem.MolFromSmiles(own)) for own in smiles[:8]]
+    for fitted, items in ((quick().fit(graphs), graphs), (model, mols)):
+        known, found = fitted.explain(items), fitted.explain(Dataset(items)[[5, 2, 2]])
+        for at, own in zip([5, 2, 2], found, strict=True):
+            assert own.id == at
+            assert_array_equal(own.edges, known[at].edges)
+            close(own.scores, known[at].scores)
+    loader = DataLoader(graphs, 2, sampler=torch.utils.data.SubsetRandomSampler([6, 1, 3]))
+    assert_array_equal(Dataset(loader).labels, [graphs[at].y.item() for at in (1, 3, 6)])
+
+
+def test_answers_of_pyg():
+    def labels(*ys):
+        return Dataset([Data(edge_index=ARCS, num_nodes=2, y=torch.tensor([y])) for y in ys]).labels
+
+    assert_array_equal(labels(0, 1, -1, -100), [0, 1, np.nan, np.nan])
+    assert_array_equal(labels(-2, -1, 0), [-2, -1, 0])
+    data = Data(edge_index=ARCS, num_nodes=4, train_mask=torch.tensor([0, 3]))
+    data.test_mask = torch.tensor([[0, 1], [1, 0], [0, 0], [0, 0]]).bool()
+    assert Dataset(data).info["split"] == [2, 0, 1]
+
+
+def test_types_of_ids_and_columns_are_kept(model):
+    big = 2**63 + 5
+    assert Dataset(RING.astype("uint64") + np.uint64(big)).ids.tolist()[0] == big
+    assert Dataset(RING.astype(float)).ids.tolist() == [0, 1, 2, 3]
+    with pytest.raises(InputError, match="too large"):
+        len(Dataset(RING * 4e16))
+    frame = pd.DataFrame({"smiles": ["C", "CC", "CCO"], "id": pd.array([5, None, 1])})
+    assert model.explain(frame).by_id(1).edges.shape == (2, 2)
+    edges = pd.concat([RING] * 3).assign(tier=pd.Categorical([1, 2, 30] * 4))
+    edges["wait"] = pd.array(pd.to_timedelta(np.arange(12), "h"), "duration[us][pyarrow]")
+    roles = {own["name"]: own["role"] for own in Dataset(edges).info["columns"]}
+    assert (roles["tier"], roles["wait"]) == ("feature: category", "feature: number")

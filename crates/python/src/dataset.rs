@@ -199,6 +199,10 @@ impl Dataset {
         Ok(())
     }
 
+    fn refuse_label_among_features(&self) -> PyResult<()> {
+        memory::refuse_label_among_features(&self.0).map_err(exception)
+    }
+
     fn set_split(&mut self, split: Columns) -> PyResult<()> {
         Arc::make_mut(&mut self.0).split = Some(self.split(split)?);
         Ok(())

@@ -12,9 +12,16 @@ use serde_json::Value;
 pyo3::import_exception!(glassgraph.errors, InputError);
 pyo3::import_exception!(glassgraph.errors, ComputeError);
 
+const READING: &str = "nodes graph id smiles label source target weight ignore directed undirected";
+
 pub fn exception(error: impl Into<Error>) -> PyErr {
     match error.into() {
-        Error::Input(message) => InputError::new_err(with_keywords(&message)),
+        Error::Input(message) => {
+            let is_of_reading =
+                READING.split(' ').any(|flag| message.contains(&format!(" --{flag}")));
+            let home = if is_of_reading { " (Dataset takes these options)" } else { "" };
+            InputError::new_err(with_keywords(&message) + home)
+        }
         Error::Failed(message) => ComputeError::new_err(with_keywords(&message)),
         Error::Interrupted { .. } => PyKeyboardInterrupt::new_err(()),
     }
@@ -42,6 +49,10 @@ pub fn with_keywords(message: &str) -> String {
             }
         })
     };
+    let message = (message.replace("--label or --labels", "y="))
+        .replace("a split that embed was given", "the split of its Dataset")
+        .replace("`--features gpu`", "the cargo feature `gpu`")
+        .replace("with --memory", "with settings= to");
     let spans = message.split('`').enumerate();
     Vec::from_iter(spans.map(|(at, span)| if at % 2 == 0 { reword(span) } else { span.into() }))
         .join("`")

@@ -8,7 +8,7 @@ use glassgraph::models::Embedder;
 use glassgraph::{Applied, Device, Settings, Trained, apply, read_model, read_settings, train};
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::dataset::Dataset;
 use crate::embedded::Embedded;
@@ -96,6 +96,13 @@ impl Model {
 
     fn settings(&self) -> String {
         to_json(self.0.settings())
+    }
+
+    /// What its method and preset alone would have given.
+    fn usual_settings(&self) -> PyResult<String> {
+        let Settings { method, preset, .. } = self.0.settings();
+        let usual = Settings::from_changes(&[json!({"method": method, "preset": preset})]);
+        Ok(to_json(&usual.and_then(|own| own.resolve(self.0.level())).map_err(exception)?))
     }
 
     /// The vectors alone, and the values that it had never seen.

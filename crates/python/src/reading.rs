@@ -46,6 +46,7 @@ impl Columns<'_> {
                 "floats" => Cells::Floats(values(&given)?),
                 "doubles" => Cells::Doubles(values(&given)?),
                 "times" => Cells::Times(values(&given)?),
+                "categories" => Cells::Categories(texts(given.cast()?)?),
                 _ => Cells::Text(texts(given.cast()?)?),
             };
             Ok((name, cells))

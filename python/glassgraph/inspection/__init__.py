@@ -219,7 +219,7 @@ def _of_arrays(
 
 def _read(data: Any, labels: Any, how: Controls, model: _native.SavedModel | None = None) -> Source:
     source = read(data, how, cast(_native.Model | None, model))
-    source.check("raise")
+    source.check()
     if labels is not None:
         source.native.set_labels(source.per_item("labels", labels))
     return source
@@ -233,6 +233,8 @@ def _sweep(
     how: Controls,
 ) -> Inspection:
     source = _read(data, labels, how)
+    if labels is not None:
+        source.native.refuse_label_among_features()
     found = _native.inspect_depths(source.native, spread, to_json(settings), source.title, how)
     return Inspection(found, ids=source.ids)
 

@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 from torch.utils import data as loading
 
+from .._loaders import drawn_positions
 from ..errors import InputError
 
 MASKS = {"train": "train_mask", "val": "val_mask", "test": "test_mask"}
@@ -90,21 +91,10 @@ def _batches(data: Any) -> Iterator[tuple[Any, list[int] | None]]:
 
 def _unshuffled(loader: Any) -> Iterator[tuple[Any, list[int] | None]]:
     """Each of a loader's items once, in the dataset's order, whatever it shuffles or drops."""
-    if type(loader).__module__.startswith("torch_geometric") and not hasattr(
-        loader, "follow_batch"
-    ):
-        raise InputError(f"pass the whole `Data`, or a DataLoader, not a {type(loader).__name__}")
-    if isinstance(loader.dataset, loading.IterableDataset):
+    order, size = drawn_positions(loader), loader.batch_size or _GRAPHS_PER_BATCH
+    if order is None:
         yield from ((batch, None) for batch in loader)
         return
-    size = loader.batch_size or _GRAPHS_PER_BATCH
-    if isinstance(loader.sampler, loading.RandomSampler | loading.WeightedRandomSampler):
-        drawn = range(len(loader.dataset))
-    elif loader.batch_size is None and loader.batch_sampler is not None:
-        drawn = [at for batch in loader.batch_sampler for at in batch]  # type: ignore[assignment]
-    else:
-        drawn = getattr(loader.sampler, "indices", loader.sampler)
-    order = sorted({int(at) for at in drawn})
     if loader.batch_sampler is None:
         yield from ((loader.collate_fn(loader.dataset[at]), None) for at in order)
         return
@@ -115,7 +105,9 @@ def _unshuffled(loader: Any) -> Iterator[tuple[Any, list[int] | None]]:
 
 def _parameters(model: torch.nn.Module) -> list[inspect.Parameter]:
     parameters = inspect.signature(model.forward).parameters.values()
-    return [own for own in parameters if own.kind not in (own.VAR_POSITIONAL, own.VAR_KEYWORD)]
+    named = [own for own in parameters if own.kind not in (own.VAR_POSITIONAL, own.VAR_KEYWORD)]
+    # PyG's autoencoders pass all of theirs on.
+    return _parameters(model.encoder) if not named and hasattr(model, "encoder") else named
 
 
 def _piece(

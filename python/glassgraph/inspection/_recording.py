@@ -55,6 +55,8 @@ class Recorder:
             result = self._pass(self.pieces[0], trace)
             # With the generators moved on, a model that draws from them answers differently.
             again = self._pass(self.pieces[0], Trace(trace.visit))
+        #: The calls that no other was computed from.
+        self._heads = [call for call in trace.calls if call.end is None]
         trace.end_at(result)
         given = _targets.outputs(result, options.output)
         labels = self._labels()
@@ -62,9 +64,13 @@ class Recorder:
         rows = self._rows(self.pieces[0])
         self.answer = _targets.choose(given, rows, labels)
         out = None if self.answer is None else given[self.answer]
-        if out is None and options.task == "classification":
+        is_unclear = options.task is None and labels is not None
+        if out is None and (is_unclear or options.task == "classification"):
             shapes = [tuple(own.shape) for own in given]
-            raise InputError(f"the model's outputs have shapes {shapes}, and none has {rows} rows")
+            raise InputError(
+                f"the model's outputs have shapes {shapes}, and none has {rows} rows; have "
+                '`forward=` return them all, or pass task="embedding" if it predicts no label'
+            )
         matrix = None if out is None else _targets.as_rows(out, rows)
         self.task = options.task or _targets.task_of(matrix, labels)
         self.classes = _targets.classes_for(self.task, labels)
@@ -183,6 +189,8 @@ class Recorder:
                 shape.numel() if len(shape) < 2 else 0,
             ):
                 return "the output"
+            if call in self._heads and call not in sources and not call.is_named:
+                return "another output"
         if len(shape) < 2 or shape[1:].numel() < 2:
             return "a single neuron"
         if shape[0] == first.nodes:

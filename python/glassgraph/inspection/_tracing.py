@@ -94,7 +94,8 @@ def _role(module: Module, named: Collection[Module]) -> str | None:
         return "layer"
     if any(part in named for part in parts):
         return None
-    if _comes_from(module, *_HELPERS):
+    # An embedding of one row starts a virtual node.
+    if _comes_from(module, *_HELPERS) or getattr(module, "num_embeddings", 0) == 1:
         return "step"
     if _is_convolution(module) or isinstance(module, torch.nn.Linear):
         return "layer"
@@ -226,12 +227,12 @@ class Trace(TorchFunctionMode):
         calls = [
             call
             for call, shape in shapes.items()
-            if shape == result.shape
+            if shape in (result.shape, (1, *result.shape))
             # Attention heads may be joined, split or averaged.
             or (shape[:1] == result.shape[:1] and (joins or len(shape) > 2 or name in _RESHAPES))
         ]
         if not calls:
-            return None
+            return self._resumed(given, result)
         owner = max(
             calls, key=lambda own: (own.is_named, own.is_convolution, self.calls.index(own))
         )
@@ -240,6 +241,13 @@ class Trace(TorchFunctionMode):
             if call is not owner:
                 call.end, call.merged_into = sources[call], None if call.is_named else owner
         return owner
+
+    def _resumed(self, given: list[Tensor], result: Tensor) -> Call | None:
+        """A linear map whose rows were sent along the edges by hand, and are now summed."""
+        calls = [own for own in self._sources(given) if own.end is None and not own.merged_into]
+        if len(calls) != 1 or calls[0].is_convolution or len(calls[0].steps) > 1:
+            return None
+        return calls[0] if calls[0].steps[0][1] == result.shape else None
 
     def _extend(
         self, call: Call, path: tuple[str, ...], tensor: Tensor, origin: Origin, in_place: bool

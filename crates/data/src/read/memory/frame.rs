@@ -23,6 +23,8 @@ pub struct Frame {
 pub enum Cells {
     /// Text; an empty one is missing.
     Text(Texts),
+    /// Likewise, but categories even if they look like numbers.
+    Categories(Texts),
     /// Whole numbers.
     Integers(Vec<i64>),
     /// Numbers; NaN is missing.
@@ -37,7 +39,7 @@ impl Frame {
     /// The length of its first column.
     pub fn rows(&self) -> usize {
         self.columns.first().map_or(0, |(_, cells)| match cells {
-            Cells::Text(all) => all.len(),
+            Cells::Text(all) | Cells::Categories(all) => all.len(),
             Cells::Integers(all) | Cells::Times(all) => all.len(),
             Cells::Floats(all) => all.len(),
             Cells::Doubles(all) => all.len(),
@@ -50,6 +52,8 @@ impl Frame {
 
     pub(super) fn into_table(self) -> Result<Table> {
         let path = self.path();
+        let categorical =
+            self.columns.iter().map(|own| matches!(own.1, Cells::Categories(_))).collect();
         let (names, columns): (Vec<_>, Vec<_>) = (self.columns.into_par_iter())
             .map(|(name, cells)| (clean(&name).to_owned(), cells.into_texts()))
             .unzip();
@@ -61,15 +65,19 @@ impl Frame {
         let (format, lines) = ("a table in memory", (0..rows as u32).collect());
         let table = Table { path, format, names, columns, lines, ..Table::default() };
         table.check_names()?;
-        Ok(Table { is_in_memory: true, ..table })
+        Ok(Table { is_in_memory: true, categorical, ..table })
     }
 }
 
 impl Cells {
     fn into_texts(self) -> Texts {
         match self {
-            Self::Text(all) if all.iter().all(|cell| clean(cell).len() == cell.len()) => all,
-            Self::Text(all) => all.iter().map(clean).collect(),
+            Self::Text(all) | Self::Categories(all)
+                if all.iter().all(|cell| clean(cell).len() == cell.len()) =>
+            {
+                all
+            }
+            Self::Text(all) | Self::Categories(all) => all.iter().map(clean).collect(),
             Self::Integers(all) => {
                 spelt(&all, |x, out| out.push_str(itoa::Buffer::new().format(x)))
             }

@@ -65,6 +65,15 @@ pub fn labels(frame: Frame) -> Result<(Labels, Option<String>)> {
     Ok((Labels::Numbers(table.names.iter().enumerate().map(task).collect::<Result<_>>()?), None))
 }
 
+/// Labels that are given apart may also be a column of the tables, which no reader could know.
+pub fn refuse_label_among_features(dataset: &Dataset) -> Result<()> {
+    network::copy_of_label(dataset).map_or(Ok(()), |name| {
+        Err(Error::Usage(format!(
+            "the feature `{name}` is the label, so a model would only copy it; pass --label \"{name}\""
+        )))
+    })
+}
+
 /// The part of a split that each cell of a frame's one column names.
 pub fn split(frame: Frame) -> Result<Vec<Part>> {
     let table: Table = frame.into_table()?;

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::gather;
-use crate::{Categories, Values};
+use crate::{Categories, Column, Dataset, Labels, Level, Values};
 
 /// Chance may make some column of a table look like a copy once in this many tables.
 const ODDS: f64 = 1000.0;
@@ -53,4 +53,25 @@ impl Answer {
                     && *of_value.entry(value(row)).or_insert(class) == class
             })
     }
+}
+
+/// The name of a feature that is a dataset's classes.
+pub(crate) fn copy_of_label(dataset: &Dataset) -> Option<&str> {
+    let Some(Labels::Classes(classes)) = &dataset.labels else { return None };
+    let Dataset { graphs, node_columns, edge_columns, .. } = dataset;
+    let of_graphs = |owners: Vec<u32>| Answer::new(classes, Some(&owners));
+    let answers = match dataset.level {
+        Level::Node => vec![(node_columns, Answer::new(classes, None))],
+        Level::Graph => vec![
+            (node_columns, of_graphs(graphs.graph_of_each_node())),
+            (edge_columns, of_graphs(graphs.graph_of_each_edge())),
+        ],
+    };
+    answers.into_iter().find_map(|(columns, answer)| {
+        let is_copy = |own: &&Column| {
+            !matches!(own.values, Values::Matrix(_))
+                && answer.is_copied_by(&own.values, columns.len())
+        };
+        Some(columns.iter().find(is_copy)?.name.as_str())
+    })
 }

@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 use self::columns::{Columns, Wishes};
 use self::copies::Answer;
+pub(super) use self::copies::copy_of_label;
 pub(super) use self::edges::Edges;
 pub(super) use self::ends::Direction;
 use self::members::Members;

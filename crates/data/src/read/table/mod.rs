@@ -54,6 +54,8 @@ pub(crate) struct Table {
     pub(crate) is_text: bool,
     /// Whether it came from a program, which counts rows from 0.
     pub(crate) is_in_memory: bool,
+    /// For each column, whether that program declared it to be of categories.
+    pub(crate) categorical: Vec<bool>,
     /// The comment lines above the data.
     pub(crate) comments: Vec<String>,
     /// The workbook's other sheets.

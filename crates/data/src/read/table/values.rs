@@ -79,7 +79,7 @@ impl Table {
             times::iso(cell).is_some()
                 || times::SPELLINGS.iter().any(|spelling| times::spelt(cell, spelling).is_some())
         };
-        if sample.is_empty() {
+        if sample.is_empty() || self.categorical.get(column) == Some(&true) {
             cells.iter().any(|cell| !is_missing(cell)).then_some(Kind::Category)
         } else if sample.iter().all(|cell| truth(cell).is_some()) {
             Some(Kind::Number)
