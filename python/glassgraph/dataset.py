@@ -194,7 +194,9 @@ class _Generated(Readable):
         self.name, self.options = name, options
 
     def _read(self, model: _native.Model | None, controls: Controls, with_answers: bool) -> Source:
-        return Source(_native.generate(self.name, self.options, controls), self.name)
+        return Source(
+            _native.generate(self.name, self.options, controls), self.name, is_listed=False
+        )
 
 
 def generate(

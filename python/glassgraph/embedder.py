@@ -52,6 +52,7 @@ class Embedder(Transformer):
         errors: Whether an unreadable molecule should `raise`, or get a row of `nan` and be left
             out of training.
         device: `cpu`, or `gpu` in a build with that feature. It may change after `fit`.
+        memory_gb: Work that is estimated to need more is refused; 8 by default. Likewise.
         threads: The threads to use; by default, one per core.
         progress: Whether to show progress; by default, in terminals and notebooks.
 
@@ -82,6 +83,7 @@ class Embedder(Transformer):
         settings: Mapping[str, Any] | str | os.PathLike[str] | None = None,
         errors: str = "raise",
         device: str = "cpu",
+        memory_gb: float | None = None,
         threads: int | None = None,
         progress: bool | None = None,
     ) -> None:
@@ -96,6 +98,7 @@ class Embedder(Transformer):
         self.settings = settings
         self.errors = errors
         self.device = device
+        self.memory_gb = memory_gb
         self.threads = threads
         self.progress = progress
 
@@ -198,7 +201,7 @@ class Embedder(Transformer):
 
     def _read(self, X: Any, how: Controls, *, with_answers: bool) -> Source:
         self._check_fitted()
-        self._model = self._model.on(str(self.device))
+        self._model = self._model.on(str(self.device), self.memory_gb)
         source = read(X, how, self._model, with_answers=with_answers)
         source.check(self.errors)
         source.native.set_level(self.level_)
@@ -216,7 +219,7 @@ class Embedder(Transformer):
         )
 
 
-_NAMED = ("dim", "seed", "method", "preset", "epochs", "feature_gates")
+_NAMED = ("dim", "seed", "method", "preset", "epochs", "feature_gates", "memory_gb")
 
 
 def _changes(settings: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:

@@ -166,3 +166,11 @@ def test_parameters_override_settings_and_a_loaded_model_has_only_its_own(model,
     assert repr(loaded) == "Embedder(dim=32, epochs=3, level='graph')"
     y = np.arange(len(smiles)) % 2
     assert set(loaded.set_params(method="gsat").fit(smiles, y).embed(smiles).predictions) <= {0, 1}
+
+
+def test_work_that_cannot_fit_is_refused_until_the_limit_is_raised():
+    network = glassgraph.generate("tree-cycles")
+    model = Embedder(dim=8, epochs=1).fit(network)
+    with pytest.raises(InputError, match="memory_gb=1"):
+        model.set_params(memory_gb=0.001).transform(network)
+    assert len(model.set_params(memory_gb=1).transform(network)) == len(network)

@@ -8,6 +8,7 @@ import torch_geometric.nn as pyg
 from inspect_support import CLASSES, FEATURES, Gcn, ResidualGat, graphs, inspect, network, recorded
 from torch import nn
 from torch_geometric.data import Batch
+from torch_geometric.utils import scatter
 
 from glassgraph.errors import InputError
 
@@ -30,6 +31,7 @@ class Handmade(nn.Module):
         self.other, self.skip = pyg.GCNConv(FEATURES, 16), nn.Linear(FEATURES, 16)
         self.act, self.norm, self.spread = nn.ReLU(inplace=True), pyg.PairNorm(), pyg.APPNP(2, 0.1)
         self.head, self.wide_head = nn.Linear(16, CLASSES), nn.Linear(32, CLASSES)
+        self.gru, self.virtual = nn.GRU(16, 16), nn.Embedding(1, 16)
         self.weight, self.body = nn.Parameter(torch.randn(16, CLASSES)), body
 
     def forward(self, x, edge_index):
@@ -73,7 +75,24 @@ def jumping(m, x, edges):
     return m.wide_head(torch.cat([first, second], 1)), [first, second]
 
 
+def by_hand(m, x, edges):
+    h = scatter(m.skip(x)[edges[0]], edges[1], dim_size=len(x)).relu()
+    return m.head(h), [h]
+
+
+def recurrent(m, x, edges):
+    messages = m.first(x, edges).relu()
+    h = m.gru(messages.unsqueeze(0))[0].squeeze(0)
+    return m.head(h), [messages, h]
+
+
+def virtual_node(m, x, edges):
+    first = m.first(x, edges).relu() + m.virtual(torch.zeros(len(x), dtype=torch.long))
+    return m.head(first), [first]
+
+
 BODIES = [shared_modules, linear_skip_in_place, side_loss, joined_heads, propagated_logits, jumping]
+BODIES += [by_hand, recurrent, virtual_node]
 
 
 @pytest.mark.parametrize("model", [Gcn(), ResidualGat(), *map(Handmade, BODIES)])
@@ -213,3 +232,18 @@ def test_layers_are_averaged_per_graph_after_pooling_too():
     for number, hidden in enumerate(model.hidden, 1):
         means = neurons["mean"][neurons["layer"] == f"layer_{number}"]
         np.testing.assert_allclose(means, hidden.detach().mean(0), atol=1e-5)
+
+
+def test_a_second_head_is_no_layer_and_some_of_the_logits_are_no_embedding():
+    def both(m, data):
+        h = m.first(data.x, data.edge_index).relu()
+        return m.head(h), m.conv(h, data.edge_index)
+
+    model = Handmade(None)
+    assert list(recorded(model, DATA, forward=both)) == ["logits", "layer_1"]
+    with pytest.raises(InputError, match="none has 120 rows"):
+        recorded(model, DATA, forward=lambda m, data: both(m, data)[0][:50])
+
+
+def test_an_autoencoder_is_called_as_its_encoder_is():
+    assert len(recorded(pyg.GAE(pyg.GCN(FEATURES, 16, 2)), DATA, task="embedding")) == 2

@@ -52,7 +52,8 @@ pub fn with_keywords(message: &str) -> String {
     let message = (message.replace("--label or --labels", "y="))
         .replace("a split that embed was given", "the split of its Dataset")
         .replace("`--features gpu`", "the cargo feature `gpu`")
-        .replace("with --memory", "with settings= to");
+        .replace(" (`memory_gb`)", "")
+        .replace("--memory ", "memory_gb=");
     let spans = message.split('`').enumerate();
     Vec::from_iter(spans.map(|(at, span)| if at % 2 == 0 { reword(span) } else { span.into() }))
         .join("`")

@@ -69,11 +69,16 @@ impl Model {
         Ok(Self(py.detach(|| read_model(&path, Embedder::from_bytes)).map_err(exception)?.into()))
     }
 
-    /// The same model, computing on `device`.
-    fn on(&self, device: &str) -> PyResult<Self> {
-        let device = device.parse().map_err(exception)?;
-        let is_there = self.0.device() == device;
-        Ok(Self(if is_there { self.0.clone() } else { (*self.0).clone().on(device).into() }))
+    /// The same model, computing on `device` and within any other limit.
+    fn on(&self, device: &str, memory_gb: Option<f64>) -> PyResult<Self> {
+        let (device, mut model) = (device.parse().map_err(exception)?, self.0.clone());
+        if model.device() != device {
+            model = (*model).clone().on(device).into();
+        }
+        if let Some(limit) = memory_gb.filter(|&limit| limit != model.settings().memory_gb) {
+            Arc::make_mut(&mut model).set_memory_gb(limit).map_err(exception)?;
+        }
+        Ok(Self(model))
     }
 
     fn to_bytes(&self) -> Vec<u8> {

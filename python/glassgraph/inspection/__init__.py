@@ -64,6 +64,7 @@ def inspect(
     seed: int | None = None,
     settings: Settings = None,
     device: str | None = None,
+    memory_gb: float | None = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Inspection:
@@ -111,6 +112,7 @@ def inspect(
         settings: The path of a TOML file as for `--config`, or a dict that is laid out likewise.
             The other parameters override it.
         device: As for `Embedder`, for a sweep or a saved model. A torch model stays where it is.
+        memory_gb: Work that is estimated to need more is refused; 8 by default.
         threads: The threads to use; by default, one per core.
         progress: Whether to show progress; by default, in terminals and notebooks.
     """
@@ -122,6 +124,7 @@ def inspect(
     is_numbered = layers is not None and all(isinstance(own, Integral) for own in layers)
     if layers is not None and not is_numbered and kind != "a torch model":
         raise InputError("`layers` should be numbers from 1, unless the model is a torch one")
+    options["memory_gb"] = memory_gb
     resolved = _settings(
         settings, {**options, "seed": seed, "layers": layers if is_numbered else None}
     )
@@ -194,7 +197,7 @@ def _settings(settings: Settings, options: Mapping[str, Any]) -> dict[str, Any]:
             resolved = tomllib.loads(Path(settings).expanduser().read_text(encoding="utf-8-sig"))
         except ValueError as error:
             raise InputError(f"{os.fspath(settings)}: {error}") from None
-    for name in ("seed", "layers", "device", *_SWEEP):
+    for name in ("seed", "layers", "device", "memory_gb", *_SWEEP):
         if (value := options.get(name)) is not None:
             home = resolved.setdefault("model", {}) if name in _TRAINING else resolved
             home[name] = _listed(value) if name == "widths" else value
