@@ -1,9 +1,11 @@
-"""Times glassgraph beside its peers, one after the other, and prints a Markdown table.
+"""Times glassgraph beside its peers, one after the other, and prints Markdown tables.
 
-    pip install -r bench/requirements.txt
-    GLASSGRAPH_DATA=FOLDER python bench/run.py [embed apply tables inspect spearman]
+    pip install -r bench/requirements.txt .
+    GLASSGRAPH_DATA=FOLDER python bench/run.py [PART ...]
 
-Both sides use every core, so run it on an idle machine.
+The parts are embed, apply, tables, inspect and spearman, which share a table, and package, stream,
+scale and wide, which also run by themselves and have options there. Both sides use every core, so
+run it on an idle machine.
 """
 
 import json
@@ -20,6 +22,7 @@ from typing import Any
 
 BENCH = Path(__file__).resolve().parent
 RELEASE = BENCH.parent / "target" / "release"
+OTHER_PARTS = ["package", "stream", "scale", "wide"]
 NETWORKS = {
     "Cora": "citation_npz/cora.npz",
     "Photo": "amazon_photo/amazon_electronics_photo.npz",
@@ -128,8 +131,10 @@ def spearman(_: Path) -> Rows:
 def main() -> None:
     jobs: list[Callable[[Path], Rows]] = [embed, apply, tables, inspect, spearman]
     by_name = {job.__name__: job for job in jobs}
-    chosen = [by_name[name] for name in sys.argv[1:]] or jobs
+    names = sys.argv[1:] or [*by_name, *OTHER_PARTS]
+    chosen = [by_name[name] for name in names if name not in OTHER_PARTS]
     build = "cargo", "build", "--release", "--workspace", "--bins", "--examples"
+    os.environ["GLASSGRAPH_DATA"] = str(data("").resolve())
     subprocess.run(build, cwd=BENCH.parent, check=True)
     print("| Work | Seconds | Peak MB | Peer | Its seconds | Its peak MB | Times faster |")
     print("|---|---|---|---|---|---|---|")
@@ -141,6 +146,9 @@ def main() -> None:
                 print(
                     "|", " | ".join(cells), f"| {theirs.seconds / ours.seconds:.1f} |", flush=True
                 )
+    for name in (own for own in names if own in OTHER_PARTS):
+        print(flush=True)
+        subprocess.run([sys.executable, "-m", name], cwd=BENCH, check=True)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """Find out where a too-deep PyG model goes wrong, and how deep it should be."""
 
-import sys
-
 import torch
 from torch_geometric.data import Data
 from torch_geometric.nn import GCN
@@ -33,5 +31,4 @@ for layer in result.layers:
 sweep = glassgraph.inspect(data, depths=[1, 2, 4, 8], seeds=5, epochs=60)
 print(f"\nRecommended depth: {sweep.recommended_depth}")
 
-if len(sys.argv) > 1:
-    result.save(sys.argv[1])
+result.save("layers.html")

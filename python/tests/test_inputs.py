@@ -389,7 +389,7 @@ def test_types_of_ids_and_columns_are_kept(model):
     assert Dataset(RING.astype(float)).ids.tolist() == [0, 1, 2, 3]
     with pytest.raises(InputError, match="too large"):
         len(Dataset(RING * 4e16))
-    frame = pd.DataFrame({"smiles": ["C", "CC", "CCO"], "id": pd.array([5, None, 1])})
+    frame = pd.DataFrame({"smiles": ["CCN", "CC", "CCO"], "id": pd.array([5, None, 1])})
     assert model.explain(frame).by_id(1).edges.shape == (2, 2)
     edges = pd.concat([RING] * 3).assign(tier=pd.Categorical([1, 2, 30] * 4))
     edges["wait"] = pd.array(pd.to_timedelta(np.arange(12), "h"), "duration[us][pyarrow]")

@@ -99,7 +99,7 @@ def assert_same(output, model, *shards):
     np.testing.assert_array_equal(pq.read_table(output / "edges")["score"], scores)
     # Rounding depends on which molecules share a batch.
     whole = model.transform([own for shard in shards for own in shard])
-    np.testing.assert_allclose(vectors, whole, atol=1e-4)
+    np.testing.assert_array_equal(vectors, whole)
     return table
 
 
