@@ -29,7 +29,7 @@ INSPECT = """
 np.save(out, [own["accuracy"] for own in inspect(data, seeds=2).figures["depths"]])
 """
 ONE_MOLECULE = """
-model, times = Embedder.load(out), []
+model, times = Embedder.load(out, errors="nan"), []
 for line in open(data).read().split()[1:1001]:
     start = time.perf_counter()
     model.transform([line.split(",")[0]])

@@ -107,7 +107,7 @@ def objects() -> Iterator[Case]:
     def rdkit() -> Any:
         from rdkit import Chem
 
-        return package().Dataset(list(Chem.SmilesMolSupplier("molecules.smi", titleLine=False)))
+        return package().Dataset(iter(Chem.SmilesMolSupplier("molecules.smi", titleLine=False)))
 
     kinds: dict[str, Callable[[], object]] = {
         "pandas": partial(tables, "pandas", "read_parquet"),
@@ -216,9 +216,7 @@ def inspections() -> Iterator[Case]:
     )
     words, peer = "inspect --activations layers.npz -o out", ("SciPy, scikit-learn", peers.layers)
     yield Case("inspect activations", f"{words} --no-report", timed(arrays), peer)
-    yield Case(
-        "inspect with a report", words, timed(lambda found: found.report(), arrays), stage="writing"
-    )
+    yield Case("inspect with a report", words, timed(arrays))
     hooks = timed(
         lambda *given: package().inspect(*given), gcn, lambda: dataset(DATA["network"]).to_pyg()
     )

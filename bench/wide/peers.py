@@ -100,9 +100,11 @@ def from_networkx() -> Work:
 
 
 def from_rdkit() -> Work:
+    from rdkit.Chem.Descriptors import NumRadicalElectrons
     from torch_geometric.utils import from_rdmol
 
-    mols = [mol for mol in _rdkit("molecules.csv") if mol]
+    # It fails on a few metals.
+    mols = [mol for mol in _rdkit("molecules.csv") if mol and NumRadicalElectrons(mol) < 4]
     return lambda: list(map(from_rdmol, mols))
 
 

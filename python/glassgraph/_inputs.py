@@ -117,7 +117,8 @@ def _items(data: Any) -> list[Any]:
         raise TypeError("a set has no order for the rows to follow; pass a list")
     elif not isinstance(data, Iterable) and not hasattr(data, "__getitem__"):
         raise TypeError(f"cannot take a {type(data).__name__}; pass {KINDS}")
-    items = list(cells(list(data)))
+    # `list` would ask an RDKit supplier for its length, which takes it to its end.
+    items = list(cells([item for item in data]))
     if not items:
         raise InputError("the data is empty")
     return items

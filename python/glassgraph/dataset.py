@@ -73,7 +73,7 @@ class Dataset(Readable):
         if self._options and isinstance(data, Readable):
             raise InputError("this is a Dataset already, and has its own options")
         # An iterator would be used up by its first reading.
-        self._data = list(data) if hasattr(data, "__next__") else data
+        self._data = [item for item in data] if hasattr(data, "__next__") else data
         self._picked: Array | None = None
 
     def _read(self, model: _native.Model | None, controls: Controls, with_answers: bool) -> Source:

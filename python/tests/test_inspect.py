@@ -44,7 +44,7 @@ def test_a_result_prints_shows_saves_and_pickles(tmp_path):
     )
     assert result.findings[0]["message"] in str(result)
     assert result._repr_html_().startswith("<iframe")
-    assert result.save(tmp_path / "page.html").read_text(encoding="utf-8") == result.report.html
+    assert result.save(tmp_path / "page.html").read_text(encoding="utf-8") == result.report().html
     assert pickle.loads(pickle.dumps(result)).tables == result.tables
     with pytest.raises(InputError, match="only a sweep"):
         result.save_model(tmp_path / "model")

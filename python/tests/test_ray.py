@@ -97,7 +97,6 @@ def assert_same(output, model, *shards):
     np.testing.assert_array_equal(vectors, np.vstack([own.vectors for own in alone]))
     scores = np.concatenate([one.scores for own in alone for one in own.explanations])
     np.testing.assert_array_equal(pq.read_table(output / "edges")["score"], scores)
-    # Rounding depends on which molecules share a batch.
     whole = model.transform([own for shard in shards for own in shard])
     np.testing.assert_array_equal(vectors, whole)
     return table

@@ -136,13 +136,25 @@ impl Features {
     /// These rows, in this order.
     #[must_use]
     pub fn select(&self, rows: &[usize]) -> Self {
-        if let &Self::Dense { width, ref values } = self {
-            let values = rows.iter().flat_map(|row| &values[row * width..][..width]);
-            return Self::Dense { width, values: values.copied().collect() };
+        match self {
+            &Self::Dense { width, values: ref all } => {
+                let mut values = Vec::with_capacity(rows.len() * width);
+                rows.iter().for_each(|row| values.extend_from_slice(&all[row * width..][..width]));
+                Self::Dense { width, values }
+            }
+            Self::Sparse(all) => {
+                let stored = rows.iter().map(|&row| all.row(row).0.len()).sum();
+                let (mut columns, mut values) =
+                    (Vec::with_capacity(stored), Vec::with_capacity(stored));
+                let ends = rows.iter().map(|&row| {
+                    columns.extend_from_slice(all.row(row).0);
+                    values.extend_from_slice(all.row(row).1);
+                    values.len()
+                });
+                let offsets = [0].into_iter().chain(ends).collect();
+                Self::Sparse(SparseRows::from_parts(all.width(), offsets, columns, values))
+            }
         }
-        let mut chosen = SparseRows::new(self.width());
-        rows.iter().for_each(|&row| chosen.push_row(self.row(row)));
-        Self::Sparse(chosen)
     }
 }
 

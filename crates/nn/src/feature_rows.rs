@@ -55,11 +55,9 @@ impl FeatureRows {
                 return Self::Binary(Arc::new(Bits::new(shape, entries().map(place))));
             }
             if density < DENSE_DENSITY {
-                return Self::Sparse(Arc::new(Adjacency::new(
-                    width,
-                    count,
-                    &entries().collect::<Vec<_>>(),
-                )));
+                let mut links = Vec::with_capacity(stored);
+                entries().for_each(|link| links.push(link));
+                return Self::Sparse(Arc::new(Adjacency::new(width, count, &links)));
             }
         }
         let mut values = Vec::with_capacity(count * width);

@@ -24,7 +24,6 @@ class Inspection:
         layers: A row of figures for each layer; in a sweep, for each layer of each depth.
         tables: Each table that the command writes as CSV, by name. One without rows is left out.
         figures: Everything, as in the command's `fsam.json`.
-        report: The page with the co-activation graphs, heat maps and confusions.
         recommended_depth: That of a sweep.
         captured: For a torch model, a row for each call of a module with weights: the `layer`
             that it became or why it was `skipped`, its `module`, which `call` of that it was,
@@ -51,7 +50,7 @@ class Inspection:
             for name, own in json.loads(found.tables).items()
         }
         self.layers = self.tables["layers"]
-        self.report = Report(found.page)
+        self._report = Report(found.page)
         self.recommended_depth: int | None = self.figures.get("recommended_depth")
         self.captured, self.task = Table(captured), task
         answers = found.answers()
@@ -60,9 +59,13 @@ class Inspection:
         self.ids = ids if answers else None
         self._model = found.model
 
+    def report(self) -> Report:
+        """The page with the co-activation graphs, heat maps and confusions."""
+        return self._report
+
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Writes the report as one HTML file, replacing any that is there."""
-        return self.report.save(path)
+        return self._report.save(path)
 
     def save_model(self, path: str | os.PathLike[str]) -> Path:
         """Writes a sweep's recommended classifier, which `inspect(path, data)` runs on new data."""
@@ -77,4 +80,4 @@ class Inspection:
         return self.diagnosis
 
     def _repr_html_(self) -> str:
-        return self.report._repr_html_()
+        return self._report._repr_html_()

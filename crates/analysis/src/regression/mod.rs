@@ -109,14 +109,12 @@ impl Design<'_> {
         let Vectors::Sparse(all) = self.vectors else {
             return product(self.block(rows), Factor::rows(weights, count));
         };
-        let mut outputs = Vec::with_capacity(rows.len() * count);
-        for (columns, values) in self.rows[rows].iter().map(|&row| all.row(row)) {
-            outputs.extend((0..count).map(|output| {
-                let term =
-                    |(&at, value): (&u32, &f32)| value * weights[at as usize * count + output];
-                weights[all.width() * count + output]
-                    + columns.iter().zip(values).map(term).sum::<f32>()
-            }));
+        let mut outputs = weights[all.width() * count..].repeat(rows.len());
+        for (&row, sums) in self.rows[rows].iter().zip(outputs.chunks_exact_mut(count)) {
+            let (columns, values) = all.row(row);
+            for (&at, &value) in columns.iter().zip(values) {
+                add_scaled(sums, value, &weights[at as usize * count..][..count]);
+            }
         }
         outputs
     }
@@ -129,12 +127,10 @@ impl Design<'_> {
         let mut sums = vec![0.0; self.vectors.width() * count];
         for (&row, errors) in self.rows[rows].iter().zip(errors.chunks(count)) {
             let (columns, values) = all.row(row);
-            for (output, error) in errors.iter().enumerate() {
-                for (&at, value) in columns.iter().zip(values) {
-                    sums[at as usize * count + output] += value * error;
-                }
-                sums[all.width() * count + output] += error;
+            for (&at, &value) in columns.iter().zip(values) {
+                add_scaled(&mut sums[at as usize * count..][..count], value, errors);
             }
+            add_scaled(&mut sums[all.width() * count..], 1.0, errors);
         }
         sums
     }
@@ -243,18 +239,23 @@ fn narrow(weights: &[f64]) -> Vec<f32> {
 
 /// Each column's mean, and one over its deviation (zero for a constant column).
 fn standardisation(features: Matrix, rows: &[usize]) -> (Vec<f64>, Vec<f64>) {
-    let average = |term: &dyn Fn(f64) -> f64, centres: &[f64]| {
+    fn average(
+        features: Matrix,
+        rows: &[usize],
+        centres: &[f64],
+        term: impl Fn(f64) -> f64,
+    ) -> Vec<f64> {
         let mut sums = vec![0.0; features.width()];
         for &row in rows {
             for ((sum, &value), centre) in sums.iter_mut().zip(features.row(row)).zip(centres) {
                 *sum += term(f64::from(value) - centre);
             }
         }
-        sums.into_iter().map(|sum| sum / rows.len() as f64)
-    };
-    let means: Vec<f64> = average(&|value| value, &vec![0.0; features.width()]).collect();
+        sums.into_iter().map(|sum| sum / rows.len() as f64).collect()
+    }
+    let means = average(features, rows, &vec![0.0; features.width()], |value| value);
     let scale = |variance: f64| if variance > 0.0 { variance.sqrt().recip() } else { 0.0 };
-    let scales = average(&|gap| gap * gap, &means).map(scale).collect();
+    let scales = average(features, rows, &means, |gap| gap * gap).into_iter().map(scale).collect();
     (means, scales)
 }
 

@@ -1,6 +1,6 @@
 //! Matrix products, and sums whose bytes do not depend on the number of threads.
 
-use std::ops::Range;
+use std::ops::{AddAssign, Mul, Range};
 
 use rayon::prelude::*;
 
@@ -86,12 +86,22 @@ pub(crate) fn map_blocks<T: Sync, U: Send>(
     items.par_chunks(block).flat_map_iter(work).collect()
 }
 
-pub(crate) fn add_scaled(sums: &mut [f64], scale: f64, terms: &[f64]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += scale * term);
+pub(crate) fn add_scaled<T: Copy + AddAssign + Mul<Output = T>>(
+    sums: &mut [T],
+    scale: T,
+    terms: &[T],
+) {
+    sums.iter_mut().zip(terms).for_each(|(sum, &term)| *sum += scale * term);
 }
 
+/// In lanes, since one running sum would wait for each addition.
 pub(crate) fn dot(left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).map(|(a, b)| a * b).sum()
+    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
+    let mut lanes = [0.0; 8];
+    for (left, right) in left.iter().zip(right) {
+        (0..8).for_each(|lane| lanes[lane] += left[lane] * right[lane]);
+    }
+    left_rest.iter().zip(right_rest).map(|(a, b)| a * b).chain(lanes).sum()
 }
 
 /// The position of the first largest value.

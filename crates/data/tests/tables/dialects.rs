@@ -257,3 +257,21 @@ proptest! {
 }
 
 const ID: &str = "[0-9a-cé=@]([0-9a-c,;|\t\n\"' ./#-]{0,14}[0-9a-c])?";
+
+#[test]
+fn parquet_columns_that_are_read_side_by_side_stay_apart() {
+    let (rows, width) = (40, 400);
+    let values = Vec::from_iter((0..rows * width).map(|at| at as f32 + 0.5));
+    let table = TableWriter::new(rows).integers("source", |row| row as i64);
+    let table = table.integers("target", |row| row as i64 + 1).matrix("x", &values, width);
+    let folder = Folder::with(&[("e.parquet", ""), ("e.csv", "")]);
+    table.write(&folder.path("e.parquet"), Format::Parquet).unwrap();
+    table.write(&folder.path("e.csv"), Format::Csv).unwrap();
+    let read = |name| folder.read(name, json!({}), None).unwrap().edge_columns;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap();
+    let known = read("e.csv");
+    assert_eq!(known.len(), width);
+    for _ in 0..20 {
+        assert!(pool.install(|| read("e.parquet")) == known);
+    }
+}

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
-use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::ColumnDescPtr;
 use rayon::prelude::*;
@@ -27,7 +27,7 @@ const NANOS_PER_DAY: i128 = 86_400_000_000_000;
 
 pub(super) fn open(path: &Path) -> Result<Opened> {
     guarded(path, WHAT, || {
-        let file = SerializedFileReader::new(File::open(path)?)?;
+        let file = SerializedFileReader::new(Reopened(path.into(), File::open(path)?.len()))?;
         let budget = unpacked_limit(path.metadata()?.len());
         let (groups, schema) =
             (file.metadata().row_groups(), file.metadata().file_metadata().schema_descr());
@@ -73,6 +73,28 @@ pub(super) fn open(path: &Path) -> Result<Opened> {
     })
 }
 
+/// A file and its length. The clones of a `File` share one position, which columns that are read
+/// side by side would move under each other.
+struct Reopened(PathBuf, u64);
+
+impl Length for Reopened {
+    fn len(&self) -> u64 {
+        self.1
+    }
+}
+
+impl ChunkReader for Reopened {
+    type T = <File as ChunkReader>::T;
+
+    fn get_read(&self, start: u64) -> parquet::errors::Result<Self::T> {
+        File::open(&self.0)?.get_read(start)
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> parquet::errors::Result<bytes::Bytes> {
+        File::open(&self.0)?.get_bytes(start, length)
+    }
+}
+
 fn is_list(column: &ColumnDescPtr) -> bool {
     column.max_rep_level() > 0
 }
@@ -84,7 +106,7 @@ fn name(column: &ColumnDescPtr) -> String {
 /// The rows that have not been read yet.
 struct Rest {
     path: PathBuf,
-    file: SerializedFileReader<File>,
+    file: SerializedFileReader<Reopened>,
     /// The columns that are read, with their places in the schema.
     leaves: Vec<(usize, ColumnDescPtr)>,
     /// One for each of those, in the group before `group`.
