@@ -263,13 +263,13 @@ class Embedding:
             title: What the page calls the data.
         """
         names, given = [], []
-        if hasattr(colour_by, "items"):
+        if colour_by is not None and hasattr(colour_by, "items"):
             given = [
                 self._source.per_item(
                     name, own.rename(name) if is_a(own, "pandas", "Series") else cells(own)
                 )
                 for name, own in colour_by.items()
-            ]  # type: ignore[union-attr]
+            ]
         elif colour_by is not None:
             names = [colour_by] if isinstance(colour_by, str) else list(colour_by)
         if evaluation is not None and evaluation._native is None:
