@@ -9,6 +9,29 @@ from ._graphs import Arrays, How
 from ._progress import Controls
 from ._tables import Columns
 
+__all__ = [
+    "FOLDS",
+    "VERSION",
+    "Dataset",
+    "Embedded",
+    "Found",
+    "Measured",
+    "Model",
+    "Recipe",
+    "SavedModel",
+    "command",
+    "embed_shard",
+    "fetch",
+    "generate",
+    "inspect_arrays",
+    "inspect_depths",
+    "read_arrays",
+    "read_node_link",
+    "read_path",
+    "read_tables",
+    "train_unit",
+]
+
 VERSION: str
 FOLDS: int
 
