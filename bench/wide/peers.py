@@ -108,6 +108,13 @@ def from_rdkit() -> Work:
     return lambda: list(map(from_rdmol, mols))
 
 
+def _one_thread() -> None:
+    """On two cores the thread pools of scikit-learn and NumPy fight, and are many times slower."""
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(1)
+
+
 def probe(run: str, table: str) -> Work:
     """Five folds, each choosing among five penalties on a fifth of its rows."""
     import numpy as np
@@ -117,6 +124,7 @@ def probe(run: str, table: str) -> Work:
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
+    _one_thread()
     x, y = np.load(f"{run}/embeddings.npy"), pl.read_csv(table)["label"].to_numpy()
     fifth = ShuffleSplit(1, test_size=0.2, random_state=0)
     model = LogisticRegressionCV(Cs=np.logspace(-3, 0, 5), cv=fifth, max_iter=300)
@@ -140,6 +148,8 @@ def layers() -> Work:
     import numpy as np
     from scipy.stats import spearmanr
     from sklearn.linear_model import LogisticRegression
+
+    _one_thread()
 
     def work() -> None:
         arrays = np.load("layers.npz")
