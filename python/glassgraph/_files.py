@@ -1,8 +1,15 @@
-"""Writing files."""
+"""Finding and writing files."""
 
 import os
 import uuid
 from pathlib import Path
+
+MODEL = "model.safetensors"
+
+
+def model_file(path: Path) -> Path:
+    """That of a run's folder, or else the path itself."""
+    return path / MODEL if path.is_dir() else path
 
 
 def write_whole(path: str | os.PathLike[str], content: bytes) -> Path:

@@ -13,7 +13,7 @@ import numpy as np
 from . import _native
 from ._arrays import Array, objects, to_json
 from ._estimator import Transformer, not_fitted
-from ._files import write_whole
+from ._files import model_file, write_whole
 from ._inputs import read
 from ._progress import Controls, controls
 from ._source import Source
@@ -154,7 +154,7 @@ class Embedder(Transformer):
         It gets the parameters that it was trained with, and any `params` such as `errors`.
         """
         path = Path(path).expanduser().resolve(strict=True)
-        model = _native.Model.open(path / "model.safetensors" if path.is_dir() else path)
+        model = _native.Model.open(model_file(path))
         every = json.loads(model.settings())
         settings = _changes(every, json.loads(model.usual_settings()))
         named = {name: settings.pop(name) for name in _NAMED if name in settings}

@@ -18,6 +18,7 @@ from typing import Any
 
 from . import _native, inspection
 from ._arrays import to_json
+from ._files import MODEL
 from ._progress import Controls, controls
 from .dataset import Dataset
 from .embedder import Embedder
@@ -35,7 +36,6 @@ except ImportError as error:
 __all__ = ["embed", "fit_seeds", "inspect"]
 
 _TABLES = ("embeddings", "edges", "clusters")
-_MODEL = "model.safetensors"
 _ID_COLUMNS = ("id", "graph", "source", "target")
 
 
@@ -82,7 +82,7 @@ def embed(
     work = Path(tempfile.mkdtemp(prefix=f"{output.name}.", suffix=".partial", dir=output.parent))
     try:
         (work / "result").mkdir()
-        model.save(work / "result" / _MODEL)
+        model.save(work / "result" / MODEL)
         with controls(None, progress) as how:
             paths = paths or _staged(shards, rows_per_shard or 100_000, work, how)
             items = [{"shard": at, "path": str(path)} for at, path in enumerate(paths)]
@@ -261,7 +261,7 @@ def _embed_shard(item: dict[str, Any], work: Path, options: str, threads: int) -
             raise InputError(f"a worker cannot see {work.parent}; choose a shared folder")
         with tempfile.TemporaryDirectory(dir=work) as scratch, controls(threads, False) as how:
             run = Path(scratch) / "run"
-            _native.embed_shard(Path(item["path"]), work / "result" / _MODEL, run, options, how)
+            _native.embed_shard(Path(item["path"]), work / "result" / MODEL, run, options, how)
             outcome = _outcome(run)
             for name in [*(f"{table}.parquet" for table in _TABLES), "rejected.csv"]:
                 if (file := run / name).exists():

@@ -13,6 +13,7 @@ import numpy as np
 
 from .. import _native
 from .._arrays import is_a, to_json
+from .._files import model_file
 from .._inputs import read
 from .._progress import Controls, controls
 from .._source import Source
@@ -253,8 +254,7 @@ def _saved(
     elif isinstance(model, Inspection):
         content = model._model_file()
     else:
-        path = Path(model).expanduser()
-        content = (path / "model.safetensors" if path.is_dir() else path).read_bytes()
+        content = model_file(Path(model).expanduser()).read_bytes()
     saved = _native.SavedModel(content)
     source = _read(data, labels, how, saved)
     found = saved.inspect(source.native, to_json(settings), source.title, how)
